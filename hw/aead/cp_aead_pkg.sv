@@ -27,6 +27,6 @@ package cp_aead_pkg;
   // Clocks from the factors to their product.
   function automatic int multiplier_clocks(int cipher, int ways);
     if (cipher != cp_cipher_pkg::ChaCha20Poly1305) return 6;
-    return ways > 1 ? 10 : 16;
+    return ways > 1 ? 12 : 16;
   endfunction
 endpackage

@@ -102,7 +102,7 @@ module cp_hash
   assign power_row = doubling_q ? factor_row_q : closing_q ? later_low_q : LastRow;
 
   // The loop: (sum + addend) * power.
-  logic [Bits-1:0] element, addend_q, sum, power, carried, left, left_q, right_q, product;
+  logic [Bits-1:0] element, addend_q, sum, power, carried, left, left_q, product;
   logic key_q, keying_q, issued, carries, opening;
   word_t mask_q;
 
@@ -121,7 +121,7 @@ module cp_hash
     if (takes_word_q) addend_q <= element;
     else if (Ways > 1 && made.valid && made.power && made.last) addend_q <= product;
     if (takes_mask) mask_q <= word_i;
-    {left_q, right_q} <= {left, power};
+    left_q <= left;
   end
   assign carried = carries ? sum : '0;
 
@@ -149,7 +149,7 @@ module cp_hash
       assign left[n+:LimbRoom] = carried[n+:LimbRoom] + addend_q[n+:LimbRoom];
     end
     cp_poly1305_multiplier #(.Serial(Ways == 1)) u_multiplier (
-      .clk_i, .valid_i(issued), .a_i(left_q), .b_i(right_q), .product_o(product)
+      .clk_i, .valid_i(issued), .a_i(left_q), .b_i(power), .product_o(product)
     );
     cp_poly1305_tag u_tag (
       .clk_i, .rst_i(rst), .clear_i(opening), .add_i(closes), .last_i(ends), .term_i(product),
@@ -159,12 +159,13 @@ module cp_hash
     /* verilator lint_off UNUSEDSIGNAL */
     logic unused;  // this multiplier takes factors in every clock
     /* verilator lint_on UNUSEDSIGNAL */
-    word_t total_q;
+    word_t right_q, total_q;
 
     assign {unused, element, left} = {issued, word_i, carried ^ addend_q};
     cp_ghash_multiplier u_multiplier (.clk_i, .a_i(left_q), .b_i(right_q), .product_o(product));
 
     always_ff @(posedge clk_i) begin
+      right_q <= power;
       if (opening) total_q <= '0;
       else if (closes) total_q <= total_q ^ product;
       done_o <= ends;

@@ -57,15 +57,17 @@ module cp_chacha20_stream
     end
   end
 
+  // The ring only keeps track of the blocks: its own head has one select for the whole state.
   /* verilator lint_off PINCONNECTEMPTY */
-  cp_round_ring #(
-    .Width($bits(state_t)), .Rounds(Rounds), .Unroll(Unroll), .Stages(Stages), .Lead(1)
-  ) u_ring (
+  cp_round_ring #(.Width(1), .Rounds(Rounds), .Unroll(Unroll), .Stages(Stages), .Lead(1)) u_ring (
     .clk_i, .rst_i, .key_ready_i(1'b1), .skip_i('0), .valid_i(entered_o), .ready_o(ring_ready),
-    .valid_o(), .block_i({nonce, entering_count_q, key, Constants}), .head_o(states[0]),
-    .tail_i(states[Unroll]), .pass_o()
+    .valid_o(), .block_i(1'b0), .head_o(), .tail_i(1'b0), .pass_o()
   );
   /* verilator lint_on PINCONNECTEMPTY */
+  cp_select_reg #(.Width($bits(state_t))) u_head (
+    .clk_i, .pick_i(ring_ready), .picked_i({nonce, entering_count_q, key, Constants}),
+    .else_i(states[Unroll]), .q_o(states[0])
+  );
 
   for (genvar r = 0; r < Unroll; r++) begin : gen_round
     cp_chacha20_round #(.Stages(Stages)) u_round (
@@ -74,12 +76,7 @@ module cp_chacha20_stream
   end
 
   // Adding the first state, a row at a time.
-  logic [3:0][31:0] row, first_row_q;
-  logic [2:0] coming;
-
-  assign start  = {nonce, leaving_count_q, key, Constants};
-  assign row    = result[0];
-  assign coming = row_q[2:0];
+  assign start = {nonce, leaving_count_q, key, Constants};
 
   // The ring's own valid_o would come too late to steer a whole state.
   cp_valid_delay #(.Clocks(cp_common_pkg::ring_latency(Rounds, Unroll, Stages))) u_finishing (
@@ -91,9 +88,20 @@ module cp_chacha20_stream
   );
 
   always_ff @(posedge clk_i) begin
-    {row_q, finished_q} <= rst_i ? '0 : {coming, finished_q, finishing};
-    first_row_q <= coming[0] ? start[1] : coming[1] ? start[2] : coming[2] ? start[3] : start[0];
-    valid_o     <= row_q != '0;
-    for (int n = 0; n < 4; n++) word_o[32*n+:32] <= row[n] + first_row_q[n];
+    {row_q, finished_q} <= rst_i ? '0 : {row_q[2:0], finished_q, finishing};
+    valid_o <= row_q != '0;
+  end
+
+  for (genvar n = 0; n < 4; n++) begin : gen_word
+    logic [1:0] next_row;
+    logic [31:0] first_q;
+
+    cp_copy #(.Width(2)) u_next_row (
+      .clk_i, .d_i({row_q[1] || row_q[0], row_q[1] || finished_q}), .q_o(next_row)
+    );
+    always_ff @(posedge clk_i) begin
+      first_q          <= start[next_row][n];
+      word_o[32*n+:32] <= result[0][n] + first_q;
+    end
   end
 endmodule

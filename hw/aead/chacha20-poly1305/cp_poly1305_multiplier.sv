@@ -1,9 +1,9 @@
 // A product modulo 2^130 - 5, in limbs. With limbs of b_i and product_o under 2^13 + 16, and of a_i
-// under twice that, every factor fits a 16-bit DSP and no carry runs further than the next limb.
+// under twice that, every factor fits a DSP and no carry runs further than the next limb.
 //
-// Timing: product_o follows the factors by cp_aead_pkg::multiplier_clocks(). The parallel form has
-// 100 DSPs and takes factors in every clock. The serial one has 10, and takes them with valid_i, at
-// most once in 10 clocks.
+// Timing: b_i comes a clock before a_i, and product_o follows a_i by
+// cp_aead_pkg::multiplier_clocks(). The parallel form has 75 DSPs and takes factors in every clock.
+// The serial one has 10, and takes a_i with valid_i, at most once in 10 clocks.
 module cp_poly1305_multiplier
   import cp_aead_pkg::*;
 #(
@@ -25,14 +25,19 @@ module cp_poly1305_multiplier
   endfunction
 
   // Column k is the sum of a[i] * b[k - i]. Where that index wraps, so does the weight: times 5.
-  column_t columns[Limbs];
+  column_t [Limbs-1:0] columns;
+  logic [Limbs-1:0][13:0] b;
+
+  always_comb for (int k = 0; k < Limbs; k++) b[k] = b_i[k][13:0];
 
   if (Serial) begin : gen_serial
     limbs_t a_q;
+    logic [Limbs-1:0][13:0] b_late_q;
     factor_t b_q[Limbs];
     logic first;
 
     always_ff @(posedge clk_i) a_q <= valid_i ? a_i : a_q >> LimbRoom;
+    always_ff @(posedge clk_i) b_late_q <= b;
     cp_delay #(.Clocks(3)) u_first (.clk_i, .d_i(valid_i), .q_o(first));
 
     for (genvar k = 0; k < Limbs; k++) begin : gen_column
@@ -40,44 +45,14 @@ module cp_poly1305_multiplier
       logic [29:0] term;
 
       assign turned = k == 0 ? times_5(b_q[Limbs-1][13:0]) : b_q[(k+Limbs-1)%Limbs];
-      always_ff @(posedge clk_i) b_q[k] <= valid_i ? factor_t'(b_i[k][13:0]) : turned;
+      always_ff @(posedge clk_i) b_q[k] <= valid_i ? factor_t'(b_late_q[k]) : turned;
       cp_rc6_multiplier #(.ABits(LimbRoom), .Bits(30)) u_dsp (
         .clk_i, .a_i(a_q[0]), .b_i(b_q[k]), .product_o(term)
       );
       always_ff @(posedge clk_i) columns[k] <= (first ? '0 : columns[k]) + column_t'(term);
     end
   end else begin : gen_parallel
-    // More registers beside the DSPs leave nextpnr too little room to route.
-    limbs_t a_q;
-    logic [13:0] b_q[Limbs];
-    factor_t b5_q[Limbs];
-
-    always_ff @(posedge clk_i) a_q <= a_i;
-
-    for (genvar k = 0; k < Limbs; k++) begin : gen_column
-      logic [29:0] terms[Limbs];
-      logic [30:0] twos_q[5], late_two_q, last_two_q;
-      logic [31:0] fours_q[2];
-      column_t eight_q;
-
-      always_ff @(posedge clk_i) {b_q[k], b5_q[k]} <= {b_i[k][13:0], times_5(b_i[k][13:0])};
-
-      for (genvar i = 0; i < Limbs; i++) begin : gen_term
-        localparam int J = (k + Limbs - i) % Limbs;
-
-        cp_rc6_multiplier #(.ABits(LimbRoom), .Bits(30)) u_dsp (
-          .clk_i, .a_i(a_q[i]), .b_i(k >= i ? factor_t'(b_q[J]) : b5_q[J]), .product_o(terms[i])
-        );
-      end
-
-      always_ff @(posedge clk_i) begin
-        for (int n = 0; n < 5; n++) twos_q[n] <= 31'(terms[2*n]) + 31'(terms[2*n+1]);
-        for (int n = 0; n < 2; n++) fours_q[n] <= 32'(twos_q[2*n]) + 32'(twos_q[2*n+1]);
-        {last_two_q, late_two_q} <= {late_two_q, twos_q[4]};
-        eight_q    <= column_t'(fours_q[0]) + column_t'(fours_q[1]);
-        columns[k] <= eight_q + column_t'(last_two_q);
-      end
-    end
+    cp_poly1305_karatsuba u_columns (.clk_i, .a_i, .b_i(b), .columns_o(columns));
   end
 
   // A column is three limbs long. Its upper two go to the next columns, and then what ran over does.

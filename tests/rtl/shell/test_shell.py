@@ -63,6 +63,12 @@ def test_poly1305_alone(ways, tmp_path):
     simulate("cp_hash", sources, {"Ways": ways}, ["bench_poly1305"], tmp_path, {})
 
 
+@pytest.mark.parametrize("serial", [0, 1])
+def test_poly1305_multiplier_alone(serial, tmp_path):
+    sources, benches = rtl.core_sources("chacha20-poly1305"), ["bench_poly1305_multiplier"]
+    simulate("cp_poly1305_multiplier", sources, {"Serial": serial}, benches, tmp_path, {})
+
+
 def test_counter(tmp_path):
     sources = [HW / "engine" / name for name in ("cp_copy.sv", "cp_counter.sv")]
     simulate("cp_counter", sources, {"Width": 58}, ["bench_counter"], tmp_path, {})
