@@ -55,7 +55,7 @@ module cp_aead_engine
   cp_copy u_rst (.clk_i, .d_i(rst_i), .q_o(rst));
 
   // The job, and its phases.
-  logic idle_q, waiting_q, begin_q, next_q, load_q, check_idle, more, done, step;
+  logic idle_q, taking, waiting_q, begin_q, next_q, load_q, check_idle, more, done, step;
   logic blank_q, hashed_q;
   phase_t phase_q;
   message_t message;
@@ -70,6 +70,7 @@ module cp_aead_engine
   logic needs_input_q, needs_stream_q, stream_valid, out_room, hash_room, room_q, stepped_q;
   logic has_input, has_stream;
 
+  assign taking     = !rst && idle_q && job_valid_i;
   assign has_input  = in_valid_i || !needs_input_q;
   assign has_stream = stream_valid || !needs_stream_q;
   assign step       = more && room_q && has_input && has_stream;
@@ -77,18 +78,18 @@ module cp_aead_engine
 
   always_ff @(posedge clk_i) begin
     if (rst) begin
-      {job_take_o, waiting_q, begin_q, next_q, phase_q, hashed_q} <= '0;
+      {waiting_q, begin_q, next_q, phase_q, hashed_q} <= '0;
       {idle_q, blank_q} <= '1;
     end else begin
-      idle_q     <= idle_q ? !job_valid_i : done && phase_q.lengths;
-      job_take_o <= idle_q && job_valid_i;
-      waiting_q  <= taken_q[3] || (waiting_q && !check_idle);
-      begin_q    <= waiting_q && check_idle;
-      next_q     <= begin_q || (done && !phase_q.lengths);
+      idle_q    <= idle_q ? !job_valid_i : done && phase_q.lengths;
+      waiting_q <= taken_q[3] || (waiting_q && !check_idle);
+      begin_q   <= waiting_q && check_idle;
+      next_q    <= begin_q || (done && !phase_q.lengths);
       if (begin_q || done) phase_q <= {phase_q[2:0], begin_q};
       if (job_take_o) {blank_q, hashed_q} <= {job_i.blank, !job_i.blank && !job_i.ctr};
     end
 
+    job_take_o     <= taking;
     taken_q        <= {taken_q[2:1], job_take_o};
     load_q         <= next_q;
     needs_input_q  <= phase_q.aad || phase_q.payload;
@@ -112,7 +113,7 @@ module cp_aead_engine
   logic sends, hashes;
 
   cp_key_stream #(.Cipher(Cipher), .KeySizes(KeySizes), .Unroll(Unroll), .Stages(Stages)) u_stream (
-    .clk_i, .rst_i, .erased_o, .measured_latency_o, .start_i(job_take_o && !job_i.blank), .job_i,
+    .clk_i, .rst_i, .erased_o, .measured_latency_o, .starting_i(taking && !job_i.blank), .job_i,
     .valid_o(stream_valid), .pop_i(more && room_q && has_input && needs_stream_q), .word_o(stream)
   );
 

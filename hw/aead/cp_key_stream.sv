@@ -1,8 +1,8 @@
 // Makes a job's key stream ahead of its use. The cipher cannot stall, so each word first claims a
 // slot in a FIFO. An AEAD's stream starts with a unit that holds the hash key and the mask.
 //
-// Timing: job_i is steady from four clocks before start_i until the clock after, and all words of
-// the last job have been popped. word_o follows pop_i by ResultClocks. Hold rst_i until erased_o.
+// Timing: job_i is steady from four clocks before starting_i until two after, and all words of the
+// last job have been popped. word_o follows pop_i by ResultClocks. Hold rst_i until erased_o.
 module cp_key_stream
   import cp_aead_pkg::*;
   import cp_engine_pkg::*;
@@ -16,7 +16,7 @@ module cp_key_stream
   input  logic        rst_i,
   output logic        erased_o,
   output logic [15:0] measured_latency_o,
-  input  logic        start_i,
+  input  logic        starting_i,
   /* verilator lint_off UNUSEDSIGNAL */
   input  job_t        job_i,  // each cipher uses a part
   /* verilator lint_on UNUSEDSIGNAL */
@@ -30,19 +30,22 @@ module cp_key_stream
   localparam int Depth = hash_ways(Cipher, KeySizes, Unroll) > 1 ? 2 ** $clog2(Latency + 24) : 32;
   localparam int AddressBits = $clog2(Depth);
 
-  logic rst, more, credit, ready, step, entered, made;
+  logic rst, start, headed_q, more, credit, ready, step, entered, made;
   logic [2:1] started_q;
   logic [AddressBits:0] filled_q, read;
-  size_t size_q;
+  size_t payload_q, size_q;
   word_t word, stored;
 
   cp_copy u_rst (.clk_i, .d_i(rst_i), .q_o(rst));
+  cp_copy u_start (.clk_i, .d_i(starting_i), .q_o(start));
 
   assign step = more && credit && ready;
 
   always_ff @(posedge clk_i) begin
-    started_q <= {started_q[1], start_i};
-    if (rst || start_i) size_q <= '{job_i.size.whole + 26'(!job_i.ctr), job_i.size.partial};
+    started_q <= {started_q[1], start};
+    payload_q <= job_i.size;
+    headed_q  <= !job_i.ctr;
+    size_q    <= '{payload_q.whole + 26'(headed_q), payload_q.partial};
     if (rst) filled_q <= '0;
     else if (made) filled_q <= filled_q + 1'b1;
   end
@@ -68,20 +71,20 @@ module cp_key_stream
 
   if (Cipher == cp_cipher_pkg::ChaCha20Poly1305) begin : gen_chacha20
     cp_chacha20_stream #(.Unroll(Unroll), .Stages(Stages)) u_stream (
-      .clk_i, .rst_i(rst), .start_i, .key_i(job_i.key.bits),
+      .clk_i, .rst_i(rst), .start_i(start), .key_i(job_i.key.bits),
       .iv_i(job_i.ctr ? job_i.iv : {job_i.iv[95:0], 32'd0}),
       .ready_o(ready), .step_i(step), .entered_o(entered), .valid_o(made), .word_o(word)
     );
   end else begin : gen_gcm
     cp_gcm_stream #(.KeySizes(KeySizes), .Unroll(Unroll), .Stages(Stages)) u_stream (
-      .clk_i, .rst_i(rst), .core_rst_i(core_rst), .dummy_key_i(dummy_key), .start_i,
+      .clk_i, .rst_i(rst), .core_rst_i(core_rst), .dummy_key_i(dummy_key), .starting_i,
       .key_i(job_i.key), .iv_i(job_i.iv[95:0]),
       .ready_o(ready), .step_i(step), .entered_o(entered), .valid_o(made), .word_o(word)
     );
   end
 
   cp_latency_probe u_probe (
-    .clk_i, .rst_i(rst), .key_load_i(start_i), .valid_i(entered), .ready_i(1'b1),
+    .clk_i, .rst_i(rst), .key_load_i(start), .valid_i(entered), .ready_i(1'b1),
     .finished_i(made), .clocks_o(measured_latency_o)
   );
 

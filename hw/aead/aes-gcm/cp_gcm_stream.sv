@@ -1,8 +1,8 @@
 // GCM's key stream for a 96-bit IV, from the AES core. A job's words are two to be thrown away, the
 // hash key, the mask, and then the payload's: the count runs from -2, and 0 stands for a block of zeros.
 //
-// Timing: the job is steady from four clocks before start_i until the clock after, and no word is
-// then in flight. step_i is allowed with ready_o, from the fifth clock after start_i. Its word comes
+// Timing: the job is steady from four clocks before starting_i until two after, and no word is then
+// in flight. step_i is allowed with ready_o, from the sixth clock after starting_i. Its word comes
 // the core's latency() after entered_o. A job with the key of the last one skips the key schedule.
 module cp_gcm_stream
   import cp_aead_pkg::*;
@@ -16,7 +16,7 @@ module cp_gcm_stream
   input  logic        rst_i,
   input  logic        core_rst_i,  // these two are cp_erase_timer's
   input  logic        dummy_key_i,
-  input  logic        start_i,
+  input  logic        starting_i,
   input  key_t        key_i,
   input  logic [95:0] iv_i,
   output logic        ready_o,
@@ -28,18 +28,18 @@ module cp_gcm_stream
   /* verilator lint_off UNUSEDSIGNAL */
   key_t key;  // its direction is always forward
   /* verilator lint_on UNUSEDSIGNAL */
-  logic same_key, store, key_load, key_ready, stepped_q, hash_key_q;
+  logic same_key, start, store, key_load, key_ready, stepped_q, hash_key_q;
   logic [2:1] stored_q;
   logic [1:0] key_size_q;
   logic [95:0] iv;
   logic [31:0] count_q;
   word_t block_q;
 
-  assign store = start_i && !same_key;
-
+  cp_copy u_start (.clk_i, .d_i(starting_i), .q_o(start));
+  cp_copy u_store (.clk_i, .d_i(starting_i && !same_key), .q_o(store));
   cp_key_memo u_key (.clk_i, .rst_i, .key_i, .store_i(store), .key_o(key), .same_o(same_key));
   cp_select_reg #(.Width(96)) u_iv (
-    .clk_i, .pick_i(rst_i || start_i), .picked_i(iv_i), .else_i(iv), .q_o(iv)
+    .clk_i, .pick_i(rst_i || start), .picked_i(iv_i), .else_i(iv), .q_o(iv)
   );
   cp_copy u_key_load (.clk_i, .d_i(stored_q[2] || dummy_key_i), .q_o(key_load));
 
@@ -49,7 +49,7 @@ module cp_gcm_stream
     ready_o    <= key_ready && !key_load;
 
     {entered_o, stepped_q} <= {stepped_q, step_i};
-    if (rst_i || start_i) count_q <= -32'd2;
+    if (rst_i || start) count_q <= -32'd2;
     else if (stepped_q) count_q <= count_q + 1'b1;
     // The top bit is set only at first, since a payload has under 2^27 blocks.
     if (rst_i) hash_key_q <= 1'b0;
