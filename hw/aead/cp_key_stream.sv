@@ -32,9 +32,9 @@ module cp_key_stream
 
   logic rst, start, headed_q, more, credit, ready, step, entered, made;
   logic [2:1] started_q;
-  logic [AddressBits:0] filled_q, read;
+  logic [AddressBits:0] filled_q, written_q, read;
   size_t payload_q, size_q;
-  word_t word, stored;
+  word_t word, word_q, stored;
 
   cp_copy u_rst (.clk_i, .d_i(rst_i), .q_o(rst));
   cp_copy u_start (.clk_i, .d_i(starting_i), .q_o(start));
@@ -48,6 +48,7 @@ module cp_key_stream
     size_q    <= '{payload_q.whole + 26'(headed_q), payload_q.partial};
     if (rst) filled_q <= '0;
     else if (made) filled_q <= filled_q + 1'b1;
+    {written_q, word_q} <= {filled_q, word};
   end
 
   /* verilator lint_off PINCONNECTEMPTY */
@@ -89,12 +90,24 @@ module cp_key_stream
   );
 
   cp_fifo_reader #(.Depth(Depth)) u_reader (
-    .clk_i, .rst_i(rst), .valid_o, .pop_i, .read_o(read), .write_i(filled_q)
+    .clk_i, .rst_i(rst), .valid_o, .pop_i, .read_o(read), .write_i(written_q)
   );
-  cp_erasable_ram #(.Width(WordBits), .Depth(Depth)) u_ram (
-    .write_clk_i(clk_i), .erase_i(rst), .write_i(made), .write_address_i(filled_q[AddressBits-1:0]),
-    .data_i(word), .read_clk_i(clk_i), .read_address_i(read[AddressBits-1:0]), .data_o(stored)
-  );
+
+  // With up to 16 banks, one write address cannot reach every column in a clock.
+  for (genvar low = 0; low < WordBits; low += ColumnBits) begin : gen_column
+    logic erase, write;
+    logic [AddressBits-1:0] address;
+
+    cp_copy #(.Width(2 + AddressBits)) u_write (
+      .clk_i, .d_i({rst, made, filled_q[AddressBits-1:0]}), .q_o({erase, write, address})
+    );
+    cp_erasable_ram #(.Width(ColumnBits), .Depth(Depth)) u_ram (
+      .write_clk_i(clk_i), .erase_i(erase), .write_i(write), .write_address_i(address),
+      .data_i(word_q[low+:ColumnBits]), .read_clk_i(clk_i),
+      .read_address_i(read[AddressBits-1:0]), .data_o(stored[low+:ColumnBits])
+    );
+  end
+
   // A RAM of one bank is a clock quicker.
   cp_cut #(.Width(WordBits), .On(Depth <= BankWords)) u_word (.clk_i, .d_i(stored), .q_o(word_o));
 endmodule

@@ -16,9 +16,8 @@ standard_designs := $(call each_cipher,basic inner mixed-lean mixed outer)
 aead_designs := chacha20-poly1305-basic chacha20-poly1305-mixed aes-gcm-mixed
 synth_designs := $(or $(strip $(DESIGN)),$(standard_designs) $(aead_designs))
 gate_designs := $(or $(strip $(DESIGN)),$(lean_designs))
-# On 4-input LUTs AES wants its tower-field S-box, which takes nine stages. nextpnr has not finished
-# routing chacha20-poly1305-mixed.
-pnr_designs := $(or $(strip $(DESIGN)),$(lean_designs) chacha20-poly1305-basic aes-gcm-mixed-s9)
+# On 4-input LUTs AES wants its tower-field S-box, which takes nine stages.
+pnr_designs := $(or $(strip $(DESIGN)),$(lean_designs) $(aead_designs:aes-gcm-mixed=aes-gcm-mixed-s9))
 shell_flag := $(if $(filter-out 0,$(WITH_SHELL)),--shell)
 
 # One goal for each design, for make -j. A goal holds its design's position, never its name.

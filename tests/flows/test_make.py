@@ -33,7 +33,7 @@ def make(tmp_path):
 def test_the_default_designs(make):
     mixed_lean = {name for name in LEAN if "-mixed-" in name}
     assert [call[-1] for call in make("synth")] == sorted(STANDARD | mixed_lean)
-    aeads = {"chacha20-poly1305-basic", "aes-gcm-mixed-s9"}
+    aeads = {"chacha20-poly1305-basic", "chacha20-poly1305-mixed", "aes-gcm-mixed-s9"}
     assert [call[-1] for call in make("pnr")] == sorted(LEAN | aeads)
     assert [call[-1] for call in make("gate-test")] == sorted(LEAN)
 

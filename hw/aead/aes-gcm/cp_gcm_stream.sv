@@ -28,7 +28,7 @@ module cp_gcm_stream
   /* verilator lint_off UNUSEDSIGNAL */
   key_t key;  // its direction is always forward
   /* verilator lint_on UNUSEDSIGNAL */
-  logic same_key, start, store, key_load, key_ready, stepped_q, hash_key_q;
+  logic same_key, start, store, key_load, key_ready, step_q, stepped_q, hash_key_q;
   logic [2:1] stored_q;
   logic [1:0] key_size_q;
   logic [95:0] iv;
@@ -48,7 +48,8 @@ module cp_gcm_stream
     key_size_q <= rst_i ? cp_common_pkg::largest_key_size(KeySizes) : key.size;
     ready_o    <= key_ready && !key_load;
 
-    {entered_o, stepped_q} <= {stepped_q, step_i};
+    // The counter is two registers from step_i, so that its width does not drag on the handshake.
+    {entered_o, stepped_q, step_q} <= {stepped_q, step_q, step_i};
     if (rst_i || start) count_q <= -32'd2;
     else if (stepped_q) count_q <= count_q + 1'b1;
     // The top bit is set only at first, since a payload has under 2^27 blocks.
