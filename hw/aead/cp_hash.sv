@@ -65,8 +65,9 @@ module cp_hash
     block_q     <= is_block;
     closing_q   <= later_q >> $clog2(Ways) == '0;
     later_low_q <= row_t'(later_q);
+    // One way leaves clocks between blocks, so its count need not hang on the handshake.
     if (rst || start_i) later_q <= later_blocks_i;
-    else if (is_block) later_q <= later_q - 1'b1;
+    else if (Ways > 1 ? is_block : block_q) later_q <= later_q - 1'b1;
 
     if (rst || start_i) begin
       {has_key_q, has_mask_q, turn_q, lapped_q} <= '0;
