@@ -62,7 +62,7 @@ report: setup ## Record the job-size sweep, and draw build/report and the pictur
 	mkdir -p build
 	.venv/bin/cipherpipe bench --device sim --sweep --json > build/bench.json \
 	  $(patsubst %,--design %-mixed-lean,aes serpent twofish rc6 3des) \
-	  --design chacha20-poly1305-mixed --design aes-gcm-mixed
+	  --design chacha20-poly1305-mixed --design aes-gcm-mixed-s9
 	mv build/bench.json bitstreams/results/bench/sweep.json
 	.venv/bin/cipherpipe report -o build/report
 	cp build/report/*.svg docs/images/
