@@ -51,9 +51,14 @@ class Design:
     @property
     def bits_per_clock(self) -> float:
         """On a long job with the largest key."""
-        if self.cipher.is_aead:
-            return 128 if self.architecture == "mixed" else 128 / _SERIAL_HASH_CLOCKS
-        return self.lanes * self.cipher.block_bits * self.unroll / self.rounds
+        if not self.cipher.is_aead:
+            return self.lanes * self.cipher.block_bits * self.unroll / self.rounds
+        if self.architecture == "basic":
+            return 128 / _SERIAL_HASH_CLOCKS
+        # ChaCha20 enters a block every fourth clock. In a ring of even length, one that is coming
+        # round again is in the way once a lap.
+        lap = 1 + self.unroll * self.stages
+        return 128 * lap / (lap + 1) if self.unroll < self.rounds and lap % 2 == 0 else 128
 
     @property
     def architecture(self) -> str:

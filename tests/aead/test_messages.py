@@ -85,6 +85,12 @@ def test_any_changed_bit_is_refused(held):
     assert held.card.decrypt(name, **parts) == noise(17)
 
 
+SHORT_OF_FULL_RATE = {  # as docs/aead.md says of odd Stages
+    "chacha20-poly1305-mixed-s1-w512": 110,
+    "chacha20-poly1305-mixed-s3-w256": 120,
+}
+
+
 def test_rates_by_the_cards_counters(held):
     design = find_design(held.design)
     sizes = ["--size=64KiB"] if design.architecture == "basic" else ["--size=1MiB", "--size=16KiB"]
@@ -99,7 +105,7 @@ def test_rates_by_the_cards_counters(held):
         if design.architecture == "basic":
             assert row["cycles"] / row["bytes"] < 1.4
         elif row["bytes"] == 1 << 20:
-            assert row["bits_per_cycle"] >= 120
+            assert row["bits_per_cycle"] >= 0.99 * SHORT_OF_FULL_RATE.get(design.name, 128)
         else:
             assert back_to_back >= 100
 
