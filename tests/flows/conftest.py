@@ -17,9 +17,11 @@ from record import exit_cleanly
 
 
 def install(tool, program):
+    # Never setup itself: from a mutant's copy of the checkout, it would point .venv at that copy.
+    setup = "--old-file=.venv/.dev", "--old-file=.tools/.installed"
     with exclusive(BUILD / tool):
         if not program.exists():
-            subprocess.run(["make", "-C", ROOT, tool], check=True)
+            subprocess.run(["make", "-C", ROOT, *setup, tool], check=True)
 
 
 @pytest.fixture(scope="session")
