@@ -91,6 +91,11 @@ SHORT_OF_FULL_RATE = {  # as docs/aead.md says of odd Stages
 }
 
 
+@pytest.mark.parametrize(("name", "rate"), SHORT_OF_FULL_RATE.items())
+def test_the_predicted_rate_falls_short_with_odd_stages(name, rate):
+    assert round(find_design(name).bits_per_clock) == rate
+
+
 def test_rates_by_the_cards_counters(held):
     design = find_design(held.design)
     sizes = ["--size=64KiB"] if design.architecture == "basic" else ["--size=1MiB", "--size=16KiB"]
