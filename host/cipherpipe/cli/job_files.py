@@ -27,6 +27,7 @@ def open_files(
     key_files: Mapping[str, str | int],
     password: str | None,
     private: bool,
+    named: bool = False,
 ) -> Iterator[tuple[Source, Sink]]:
     """`key_files` has a path or a descriptor for each label. `password` is as for --pass."""
     files = dict(key_files)
@@ -40,13 +41,17 @@ def open_files(
         whole = key_files if isinstance(password_file, int) else files
         _check_no_pipe_is_shared({_INPUT: source.status} | {each: statuses[each] for each in whole})
         check_not_a_secret_key(dst)
-        with open_output(dst, private, {_INPUT: source.status, **statuses}) as sink:
+        with open_output(dst, private, {_INPUT: source.status, **statuses}, named=named) as sink:
             yield source, sink
 
 
 @contextlib.contextmanager
 def open_output(
-    dst: str | None, private: bool, protected: Statuses | None = None, replace: bool = True
+    dst: str | None,
+    private: bool,
+    protected: Statuses | None = None,
+    replace: bool = True,
+    named: bool = False,
 ) -> Iterator[Sink]:
     # Once the old file may be gone, a signal must not make the command report a failure.
     with open_sink(
@@ -54,6 +59,7 @@ def open_output(
         private=private,
         protected=protected,
         replace=replace,
+        named=named,
         when_written=signals.ignore,
     ) as sink:
         messages.output = sink
@@ -70,7 +76,7 @@ def progress_bar(source: Source, total: int | None = None) -> Iterator[None]:
             total = total or source.remaining()
             bar = tqdm(total=total, unit="B", unit_scale=True, delay=0.5, leave=False)
             stack.callback(bar.close)
-            source.watchers.append(lambda piece: bar.update(len(piece)))
+            source.counters.append(bar.update)
         yield
 
 

@@ -28,13 +28,15 @@ _PIECE_BYTES = 1 << 20
 
 
 @contextlib.contextmanager
-def renamed(target: Destination, name: str, private: bool, replace: bool) -> Iterator[int]:
+def renamed(
+    target: Destination, name: str, private: bool, replace: bool, named: bool = False
+) -> Iterator[int]:
     """A draft beside `target`, which is renamed to it."""
     old = None if target.is_planted() else target.status
     mode = 0o600 if private or old else 0o666
     folder, draft_name = target.folder, f".cipherpipe-{os.urandom(8).hex()}.part"
     with contextlib.ExitStack() as stack:
-        if not (nameless := _open_nameless(folder, mode)):
+        if not (nameless := None if named else _open_nameless(folder, mode)):
             _remove_if_killed(draft_name, folder, stack)
         stack.callback(if_possible, os.unlink, draft_name, dir_fd=folder)
         draft = stack.enter_context(closing(nameless or _create(draft_name, folder, mode)))

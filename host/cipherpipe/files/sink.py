@@ -49,12 +49,14 @@ def open_sink(
     private: bool,
     protected: Statuses | None = None,
     replace: bool = True,
+    named: bool = False,
     when_written: Callable[[], None] = lambda: None,
 ) -> Iterator[Sink]:
     """A number is a descriptor. A `private` output is a secret, which no other user may read.
 
     It is refused if it is one of the `protected` files. `when_written` is called once all is
-    written, just before a draft takes the output's place.
+    written, just before a draft takes the output's place. A `named` draft is one that other
+    processes can open.
     """
     if not isinstance(file, str | os.PathLike | int):
         _check_distinct(status_of(file), protected or {})
@@ -67,7 +69,7 @@ def open_sink(
             target = stack.enter_context(find_destination(file))
             existing = os.fstat(target) if isinstance(target, int) else target.status
             _check_distinct(existing, protected or {})
-            sink = _open(target, name, private, replace, stack)
+            sink = _open(target, name, private, replace, named, stack)
         yield sink
         with trying_to(f"write {name}"):
             # A block device reports its errors only on a sync, and NFS only on closing.
@@ -79,7 +81,12 @@ def open_sink(
 
 
 def _open(
-    target: Destination | int, name: str, private: bool, replace: bool, stack: contextlib.ExitStack
+    target: Destination | int,
+    name: str,
+    private: bool,
+    replace: bool,
+    named: bool,
+    stack: contextlib.ExitStack,
 ) -> Sink:
     """Choose between writing directly and the two kinds of draft."""
     is_draft = True
@@ -99,7 +106,7 @@ def _open(
     elif target.status and not os.access(target.name, os.W_OK, dir_fd=target.folder):
         raise os_error(errno.EACCES)
     else:
-        descriptor = stack.enter_context(drafts.renamed(target, name, private, replace))
+        descriptor = stack.enter_context(drafts.renamed(target, name, private, replace, named))
     file = io.FileIO(os.dup(descriptor), "w")
     stack.callback(drafts.if_possible, file.close)  # after a failure, which a second would hide
     return Sink(file, name, is_draft=is_draft)

@@ -28,6 +28,7 @@ class Source:
         self._drained = False  # the file has ended, though `_ahead` may hold bytes of it
         self._ahead = bytearray()
         self.watchers: list[Callable[[memoryview], object]] = []  # are shown each piece as it comes
+        self.counters: list[Callable[[int], object]] = []  # are told how many bytes it has
         self._poll = None
         # Only an unbuffered file's descriptor tells the truth about what is left in it.
         self._is_raw = isinstance(file, io.FileIO)
@@ -41,6 +42,10 @@ class Source:
         if self._is_raw and self.status and self._is_regular() and self.status.st_blocks:
             return max(0, int(self.status.st_size - self.file.tell())) + len(self._ahead)
         return None
+
+    def tell(self) -> int:
+        """Where its next byte lies, in a file that can seek."""
+        return int(self.file.tell()) - len(self._ahead)
 
     def peek(self, size: int, wait: bool = True) -> bytes:
         """The next bytes, which stay to be read. Without `wait`, only those that have come."""
@@ -83,6 +88,8 @@ class Source:
         count = self._fetch(into, wait)
         for watcher in self.watchers:
             watcher(into[:count])
+        for counter in self.counters:
+            counter(count)
         return count
 
     def _fetch(self, into: memoryview, wait: bool) -> int:
