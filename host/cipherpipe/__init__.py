@@ -1,7 +1,7 @@
 """Pipelined FPGA ciphers behind PCIe, or the same RTL under Verilator.
 
-The names here, `cipherpipe.volume` and `cipherpipe.xdma` are the public interface. Other modules
-may change.
+The names here, `cipherpipe.volume`, `cipherpipe.cluster` and `cipherpipe.xdma` are the public
+interface. Other modules may change.
 """
 
 from cipherpipe.card import Card, open

@@ -13,6 +13,7 @@ from cipherpipe.cli import (
     bench,
     board_flows,
     cards,
+    cluster,
     crypt,
     failures,
     flows,
@@ -68,7 +69,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[*_FILE_COMMANDS, volume.group, *_CARD_COMMANDS, *_FLOW_COMMANDS],
+    commands=[*_FILE_COMMANDS, volume.group, *_CARD_COMMANDS, cluster.group, *_FLOW_COMMANDS],
     context_settings={"max_content_width": 100, "help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, message="cipherpipe %(version)s")

@@ -1,5 +1,6 @@
 """encrypt and decrypt."""
 
+import contextlib
 import dataclasses
 import functools
 import logging
@@ -9,11 +10,20 @@ from typing import Any
 import click
 
 from cipherpipe.card import Card
-from cipherpipe.cli import job_files, key_options, options, password_options, sector_options
+from cipherpipe.cli import (
+    cluster,
+    job_files,
+    key_options,
+    options,
+    password_options,
+    sector_options,
+)
 from cipherpipe.cli.decrypt_checks import WITH_KEY, WITH_NO_SALT, WITH_SALT, screened
 from cipherpipe.cli.key_options import KeyOptions
+from cipherpipe.cli.messages import STDIN, STDOUT
 from cipherpipe.cli.password_options import PasswordOptions
 from cipherpipe.cli.sector_options import SectorOptions
+from cipherpipe.cluster import Cluster, parts, shared_files
 from cipherpipe.errors import UsageError
 from cipherpipe.files.source import Source
 from cipherpipe.formats import keys, openssl_format, passwords
@@ -40,6 +50,7 @@ _SHARED_OPTIONS = options.together(
         help="The input starts this far into its stream: for CTR, XTS and the stream ciphers.",
     ),
     sector_options.OPTIONS,
+    cluster.OPTIONS,
     options.device,
 )
 
@@ -88,6 +99,8 @@ def _crypt(
     no_pad: bool,
     offset: int,
     device: str | None,
+    scheduler: str | None,
+    tls: str | None,
     force: bool = False,
     as_is: bool = False,
     **arguments: Any,
@@ -102,18 +115,27 @@ def _crypt(
     given.check(suite, decrypt, offset)
     how = PasswordOptions(**arguments)
     how.check(given.password is not None, decrypt)
+    cluster.check_options(scheduler, tls)
+    if scheduler is not None:
+        parts.check_can_be_cut(suite, decrypt, has_sectors=bool(sectors.keywords["sector_size"]))
+        _check_suits_a_cluster(src, dst, base64, device)
     if not decrypt and not base64:
         job_files.check_not_to_terminal(dst)
 
     placing: dict[str, Any] = {"offset": offset, "pad": not no_pad, **sectors.keywords}
     key_file = given.key_file or given.raw_key_file
     key_files = {keys.KEY_FILE: key_file} if key_file else {}
-    with job_files.open_files(src, dst, key_files, given.password, decrypt) as (source, sink):
+    with contextlib.ExitStack() as stack:
+        # Ahead of any prompt, unlike a card, which others can use meanwhile.
+        remote = None if scheduler is None else stack.enter_context(cluster.connect(scheduler, tls))
+        source, sink = stack.enter_context(
+            job_files.open_files(src, dst, key_files, given.password, decrypt, named=bool(remote))
+        )
         if decrypt:
             if not force:
                 job_files.check_nothing_is_lost(dst)
             task, data = _start_decrypting(given, how, suite, source, base64, as_is)
-            with Card(device) as card, job_files.progress_bar(source):
+            with remote or Card(device) as card, job_files.progress_bar(source):
                 card.decrypt_file(suite.name, task.key, data, sink, iv=task.iv, **placing)
             if sink.is_draft and not force:  # a file may have taken the name in the meantime
                 job_files.check_nothing_is_lost(dst)
@@ -121,14 +143,26 @@ def _crypt(
 
         task, header = _start_encrypting(given, how, suite, source)
         output = Base64Sink(sink) if base64 else sink
-        with Card(device) as card, job_files.progress_bar(source):
-            if header:  # which waits until the card has passed its checks
+        with remote or Card(device) as card, job_files.progress_bar(source):
+            if isinstance(card, Cluster):
+                output.write(header)
+            elif header:  # which waits until the card has passed its checks
                 card.run(lambda _: output.write(header), task.suite.name)
             encrypt_file = functools.partial(card.encrypt_file, fresh_key=task.fresh_key)
             encrypt_file(suite.name, task.key, source, output, iv=task.iv, **placing)
         if isinstance(output, Base64Sink):
             output.finish()
     _warn_of_weakness(suite, output.count - len(header))
+
+
+def _check_suits_a_cluster(
+    src: str | None, dst: str | None, base64: bool, device: str | None
+) -> None:
+    if device is not None:
+        raise UsageError("with --cluster, each worker has its own --device: leave it out here")
+    if base64:
+        raise UsageError("a cluster cannot share out base64: convert it with `base64` instead")
+    shared_files.check_are_files(options.or_stream(src, STDIN), options.or_stream(dst, STDOUT))
 
 
 def _take(arguments: dict[str, Any], kind: type) -> dict[str, Any]:

@@ -1,12 +1,14 @@
 """explore."""
 
 import contextlib
+import functools
 import logging
 import os
 import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -15,11 +17,15 @@ from cipherpipe.catalogue.design import Design
 from cipherpipe.catalogue.design_space import base_design, shapes
 from cipherpipe.catalogue.explored import FAILED, MEASURED, Row
 from cipherpipe.catalogue.targets import find_any_target
+from cipherpipe.cli import cluster
 from cipherpipe.cli.messages import STDERR
 from cipherpipe.cli.printing import print_table, print_text
 from cipherpipe.errors import Error, UsageError
 from cipherpipe.files.wording import quoted
 from cipherpipe.modes.suites import suites
+
+if TYPE_CHECKING:
+    from cipherpipe.flows.explore.exploration import Measure
 
 log = logging.getLogger(__name__)
 
@@ -77,6 +83,7 @@ def _numbers(ctx: click.Context, param: click.Parameter, given: Sequence[str]) -
     help="Points to measure at once. [default: one for each CPU and 3 GiB of free memory]",
 )
 @click.option("--list", "only_list", is_flag=True, help="Only show the points, and which are done.")
+@cluster.OPTIONS
 def explore(
     name: str,
     unroll: Sequence[int | range],
@@ -85,6 +92,8 @@ def explore(
     folder: Path | None,
     jobs: int | None,
     only_list: bool,
+    scheduler: str | None,
+    tls: str | None,
 ) -> None:
     """Measure a core at each legal Unroll and Stages, and write a CSV and a plot for each target.
 
@@ -96,8 +105,10 @@ def explore(
       cipherpipe explore 3des --unroll 1,2 --target xc7,ecp5 -o study
     """
     from cipherpipe.flows.explore.exploration import Exploration, as_csv, write_text
-    from cipherpipe.flows.explore.workers import usual_jobs
 
+    cluster.check_options(scheduler, tls)
+    if scheduler is not None and jobs:
+        raise UsageError("with --cluster, each worker has its own --jobs: leave it out here")
     base, targets = _base(name), [find_any_target(each) for each in target_names]
     exploration = Exploration(shapes(base, unroll, stages), targets, folder)
     if only_list:
@@ -116,16 +127,20 @@ def explore(
         for target, stem in stems.items():
             write_text(folder / f"{stem}.csv", as_csv(exploration.rows(target)))
 
-    exploration.prepare()
-    write_tables()
     total, missing = len(exploration.points), len(exploration.missing)
-    jobs = min(jobs or usual_jobs(), missing)
+    measure_all, jobs = _measuring(scheduler if missing else None, tls, jobs)
+    exploration.prepare(with_tools=scheduler is None)
+    write_tables()
+    jobs = min(jobs, missing)
     plan = f"measuring {missing}, {jobs} at a time" if missing else "nothing to measure"
     log.warning(
         "shapes of %s: %d of %d have fresh results; %s", base.name, total - missing, total, plan
     )
     try:
-        with contextlib.closing(exploration.measure(jobs)) as arriving, _progress(missing) as tell:
+        with (
+            contextlib.closing(exploration.measure(measure_all)) as arriving,
+            _progress(missing) as tell,
+        ):
             for row in arriving:
                 write_tables()
                 tell(row)
@@ -140,6 +155,23 @@ def explore(
             f"{failed} of {total} points failed: their logs are in {quoted(folder / 'results')}, "
             "and the same command tries them again"
         )
+
+
+def _measuring(scheduler: str | None, tls: str | None, jobs: int | None) -> "tuple[Measure, int]":
+    """What measures the points, and how many it takes at once."""
+    from cipherpipe.flows.explore import workers
+
+    if scheduler is None:
+        jobs = jobs or workers.usual_jobs()
+        return functools.partial(workers.measure_all, jobs=jobs), jobs
+    cluster.load_dask()
+    from cipherpipe.cluster.connection import Connection
+    from cipherpipe.flows.explore.on_cluster import OnCluster
+
+    connection = Connection(scheduler, tls)
+    click.get_current_context().call_on_close(connection.close)
+    remote = OnCluster(connection)
+    return remote.measure_all, remote.jobs
 
 
 def _base(name: str) -> Design:

@@ -4,7 +4,7 @@ import contextlib
 import csv
 import io
 import json
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from pathlib import Path
 
 from cipherpipe.catalogue import results
@@ -21,8 +21,10 @@ from cipherpipe.catalogue.explored import (
 from cipherpipe.catalogue.targets import AsicTarget, Target
 from cipherpipe.files.destination import make_folder
 from cipherpipe.files.sink import open_sink
-from cipherpipe.flows.explore.workers import Outcome, Point, measure_all
+from cipherpipe.flows.explore.workers import Outcome, Point
 from cipherpipe.flows.tools import find_liberty, find_tool
+
+Measure = Callable[[Sequence[Point]], Generator[Outcome, None, None]]
 
 
 class Exploration:
@@ -55,19 +57,19 @@ class Exploration:
         rows = [row for point, row in self._rows.items() if point.target == target]
         return with_fronts(rows, self._targets[target])
 
-    def prepare(self) -> None:
+    def prepare(self, *, with_tools: bool = True) -> None:
         """Make the folder, and fetch the tools here, where the user sees it and it fails once."""
         assert self._folder
         make_folder(self._folder)
-        for name in dict.fromkeys(point.target for point in self.missing):
+        for name in dict.fromkeys(point.target for point in self.missing if with_tools):
             for tool in (target := self._targets[name]).method.tools:
                 find_tool(tool)
             if isinstance(target, AsicTarget):
                 find_liberty(target.library)
 
-    def measure(self, jobs: int) -> Generator[Row, None, None]:
+    def measure(self, measure_all: Measure) -> Generator[Row, None, None]:
         """Measure what is missing. Each result is on the disk before its row is given."""
-        with contextlib.closing(measure_all(self.missing, jobs)) as outcomes:
+        with contextlib.closing(measure_all(self.missing)) as outcomes:
             for outcome in outcomes:
                 self._keep(outcome)
                 failure = outcome.failure or "its sources changed meanwhile: run it again"

@@ -12,7 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
@@ -30,7 +30,7 @@ class Point(NamedTuple):
 class Outcome(NamedTuple):
     point: Point
     figures: dict[str, Any] | None
-    failure: str  # in one line
+    failure: str  # in one line: the cause, should it give no fresh result
     log: str
 
 
@@ -51,11 +51,13 @@ def free_memory(root: Path = Path("/")) -> int:
     return min(amounts, default=BYTES_A_JOB)
 
 
-def measure_all(points: Sequence[Point], jobs: int) -> Generator[Outcome, None, None]:
+def measure_all(
+    points: Sequence[Point], jobs: int, is_wanted: Callable[[], bool] = lambda: True
+) -> Generator[Outcome, None, None]:
     """Each outcome as it comes. Closing this ends the processes that are still at work."""
     waiting, working = list(points), list[_Worker]()
     try:
-        while waiting or working:
+        while (waiting or working) and is_wanted():
             # One point may always run, however little memory there is.
             if waiting and len(working) < jobs and (not working or free_memory() >= BYTES_A_JOB):
                 working.append(_Worker(waiting.pop(0)))
