@@ -1,5 +1,6 @@
 """Verilator -Wall over the shell: once with each core, and at each ratio of word to bus width.
 
+Then the same over the AXI-Stream wrappers.
 The assertions are linted too. The bare cores are linted by their tests, at every set of parameters
 that those build.
 """
@@ -8,10 +9,11 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
-from cipherpipe.catalogue import rtl
+from cipherpipe.catalogue import rtl, wrappers
 from cipherpipe.catalogue.cipher_select import literal
 from cipherpipe.catalogue.design import Design
 from cipherpipe.catalogue.designs import catalogue, find_design
+from cipherpipe.files.paths import HW
 
 # The shell's own branches, on small cores. The comments give the bits of the bus and of a word.
 SHAPES = [
@@ -28,6 +30,19 @@ SHAPES = [
     "3des-basic-lean+prince-2clock-lean+present-compact",  # and each kind of block core
 ]
 
+# Each branch of the AXI-Stream wrappers.
+WRAPPED = [
+    "aes-basic-x2",  # every mode, folded, with lanes
+    "prince-1clock",  # the chains, unrolled
+    "present-compact",  # ECB and CTR alone
+    "trivium-b8",
+    "salsa20-4h",  # a block counter
+    "chacha20-mixed",
+    "aes-gcm-mixed-key128-s1",
+    "chacha20-poly1305-basic",
+    "chacha20-poly1305-mixed",
+]
+
 
 def smallest_of_each_core() -> list[str]:
     def size(design: Design) -> tuple[int, int, int]:
@@ -40,9 +55,19 @@ def smallest_of_each_core() -> list[str]:
 def lint(name: str) -> bool:
     design = find_design(name)
     settings = [f"-G{key}={literal(value)}" for key, value in design.shell_parameters.items()]
-    command = ["verilator", "--lint-only", "-Wall", "--top-module", rtl.SHELL_TOP]
-    sources = map(str, rtl.shell_sources(design))
-    result = subprocess.run([*command, *settings, *sources], capture_output=True, text=True)
+    return passes(name, rtl.SHELL_TOP, [*settings, *map(str, rtl.shell_sources(design))])
+
+
+def lint_wrapper(name: str) -> bool:
+    circuit = wrappers.circuit(find_design(name))
+    settings = [f"-G{key}={value}" for key, value in circuit.parameters.items()]
+    files = HW / "wrappers" / "shared_packages.vlt", *circuit.sources
+    return passes(f"{name} in {circuit.top}", circuit.top, [*settings, *map(str, files)])
+
+
+def passes(name: str, top: str, arguments: list[str]) -> bool:
+    command = ["verilator", "--lint-only", "-Wall", "--top-module", top, *arguments]
+    result = subprocess.run(command, capture_output=True, text=True)
     if result.returncode:
         print(f"{name}:\n{result.stderr}", file=sys.stderr)
     return not result.returncode
@@ -50,5 +75,7 @@ def lint(name: str) -> bool:
 
 if __name__ == "__main__":
     designs = sys.argv[1:] or [*SHAPES, *smallest_of_each_core()]
+    wrapped = [] if sys.argv[1:] else WRAPPED
     with ThreadPoolExecutor(2) as pool:
-        sys.exit(not all(list(pool.map(lint, designs))))
+        verdicts = [*pool.map(lint, designs), *pool.map(lint_wrapper, wrapped)]
+    sys.exit(not all(verdicts))

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from cipherpipe.catalogue import cipher_select, ciphers, peripheral, rtl
+from cipherpipe.catalogue import cipher_select, ciphers, peripheral, rtl, wrappers
 from cipherpipe.catalogue.designs import default_design, find_design
 from cipherpipe.errors import UsageError
 from cipherpipe.files.paths import HW
@@ -83,6 +83,8 @@ def test_every_file_is_used_and_has_a_name_of_its_own():
         for path in (*rtl.core_sources(design), *rtl.shell_sources(design))
     }
     used |= {path for bus in peripheral.BUSES for path in peripheral.circuit(bus).sources}
+    for name in ("aes-basic", "trivium-b8", "chacha20-poly1305-basic"):
+        used |= set(wrappers.circuit(find_design(name)).sources)
     assert set(written) <= used
     assert len({path.name for path in written}) == len(written)
 
@@ -91,7 +93,8 @@ def test_no_rtl_outside_a_ciphers_folder_names_it():
     plain_words = {"present": "cp_present", "led": "cp_led"}  # signals have these names too
     names = "|".join(plain_words.get(name, name.replace("-", "_")) for name in DESIGNS)
     for path in HW.rglob("*.sv"):
-        if {HW / "ciphers", HW / "peripheral"}.isdisjoint(path.parents):  # it has one cipher
+        # The peripheral has one cipher, and a wrapper chooses its own by a parameter.
+        if {HW / "ciphers", HW / "peripheral", HW / "wrappers"}.isdisjoint(path.parents):
             code = re.sub("//.*", "", path.read_text())
             code = code.replace("salsa20_operations", "")  # its counter makes it a mode too
             assert not re.search(rf"(?i)(?<![a-z])({names})(?![a-z])", code), path

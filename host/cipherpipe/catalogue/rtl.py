@@ -28,7 +28,7 @@ _YAML_LOADER = yaml.CSafeLoader if yaml.__with_libyaml__ else yaml.SafeLoader
 
 
 class _Fileset(msgspec.Struct):
-    files: list[str]
+    files: list[str] = []
     depend: list[str] = []
 
 
@@ -63,9 +63,11 @@ def word_core_sources(design: Design) -> list[Path]:
     return _used(files, roots)
 
 
-def top_sources(fusesoc_name: str, top: str) -> list[Path]:
-    """All that one module of a FuseSoC core needs."""
-    files = _listed(fusesoc_name)
+def top_sources(
+    fusesoc_name: str, top: str, beside: Sequence[str] = (), without: Sequence[str] = ()
+) -> list[Path]:
+    """All that one module needs from its FuseSoC core and those beside it, but for some modules."""
+    files = [path for path in _listed(*beside, fusesoc_name) if path.stem not in without]
     return _used(files, roots=[path for path in files if path.stem == top])
 
 
