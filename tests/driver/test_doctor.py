@@ -60,7 +60,7 @@ def doctor_on(machine, root, **variables):
         (Contents(None, pci_id=(0x144D, 0xA808)), "2020.2.2", {"no-card": "seated"}),
         ({"contents": FOREIGN, "driver": "serial"}, "2020.2.2", {"other-driver": "serial/unbind"}),
         (
-            {"contents": FOREIGN, "driver_override": "vfio-pci"},
+            {"contents": FOREIGN, "driver_override": "pci-stub"},
             "2025.2.0",
             {"driver-override": "driver_override"},
         ),
@@ -106,8 +106,9 @@ def test_a_programmer_that_is_missing_or_lacks_the_board(tmp_path, device, progr
     ("driver", "override", "code"),
     [
         ("serial", None, "other-driver"),
-        ("vfio-pci", "vfio-pci", "other-driver"),
-        (None, "vfio-pci", "driver-override"),
+        ("pci-stub", "pci-stub", "other-driver"),
+        (None, "pci-stub", "driver-override"),
+        (None, "vfio-pci", "no-iommu"),
     ],
 )
 def test_the_fix_for_another_drivers_claim_works(boot, driver, override, code):

@@ -94,7 +94,7 @@ device = together(
     click.option(
         "--device",
         metavar="DEVICE",
-        help="auto, sim, sim:DESIGN, xdma:N, xdma:/path/prefix or a PCI address. "
+        help="auto, sim, sim:DESIGN, vfio:ADDRESS, xdma:N, xdma:/path/prefix or a PCI address. "
         "[default: $CIPHERPIPE_DEVICE, or auto]",
     ),
     click.option(

@@ -18,9 +18,11 @@ from cipherpipe.modes.task import Suite
 from cipherpipe.shell.identity import Identity, read_identity
 from cipherpipe.shell.link import Link
 from cipherpipe.transport import pci
+from cipherpipe.transport.base import RegisterReader, Transport
 from cipherpipe.transport.sim.loaded import loaded_design
 from cipherpipe.transport.sim.trace import ONLY_SIMULATED, Trace
 from cipherpipe.transport.sim.transport import SimulatedTransport
+from cipherpipe.transport.vfio.transport import Vfio, user_registers
 from cipherpipe.transport.xdma import Registers, Xdma, check_stream_mode
 
 log = logging.getLogger(__name__)
@@ -51,9 +53,9 @@ class Device:
 
         try:
             self._slot.enter_context(pci.in_use(place.address))
-            _warn_of_old_driver()
-            nodes = self._slot.enter_context(Xdma(place.need_prefix(), name=place.name))
-            self._links[None] = Link(nodes)
+            transport = _open_transport(place)
+            self._slot.callback(transport.close)
+            self._links[None] = Link(transport)
         except BaseException:
             self.close()
             raise
@@ -155,8 +157,12 @@ def simulated_design(place: Simulated) -> Design:
 
 
 @contextlib.contextmanager
-def registers_of(card: Real) -> Iterator[Registers]:
-    """Read-only, so that whoever is using the card is not disturbed."""
+def registers_of(card: Real) -> Iterator[RegisterReader]:
+    """Whoever is using the card is not disturbed. Through VFIO, that means BusyCard."""
+    if card.vfio:
+        with pci.in_use(card.address), user_registers(str(card.address)) as bar:
+            yield bar
+        return
     prefix = card.need_prefix()
     with pci.in_use(card.address):
         check_stream_mode(prefix, card.name)
@@ -166,7 +172,7 @@ def registers_of(card: Real) -> Iterator[Registers]:
 
 
 def peek(card: Real) -> Identity:
-    """Identify a real card without taking or resetting it."""
+    """Identify a real card without disturbing its user."""
     with registers_of(card) as user:
         return read_identity(user)
 
@@ -178,6 +184,13 @@ def describe(place: Simulated | Real, identity: Identity) -> dict[str, Any]:
         "pci_address": place.address if isinstance(place, Real) else None,
         **identity.describe(),
     }
+
+
+def _open_transport(card: Real) -> Transport:
+    if card.vfio:
+        return Vfio(str(card.address))
+    _warn_of_old_driver()
+    return Xdma(card.need_prefix(), name=card.name)
 
 
 def _warn_of_old_driver() -> None:

@@ -26,14 +26,15 @@ class Simulated:
 @dataclass(frozen=True)
 class Real:
     name: str
-    prefix: str | None  # of its nodes; None if the driver has made none
+    prefix: str | None  # of its nodes; None if XDMA's driver has made none
     address: str | None
+    vfio: bool = False  # it is reached through vfio-pci
 
     def need_prefix(self) -> str:
         if self.prefix is None:
             raise DeviceError(
-                f"the card at {self.address} has no XDMA device nodes: run `cipherpipe doctor`, "
-                "or use --device sim"
+                f"the card at {self.address} has no XDMA device nodes, and is not bound to "
+                "vfio-pci: run `cipherpipe doctor`, or use --device sim"
             )
         return self.prefix
 
@@ -60,19 +61,27 @@ def locate(device: str | None, *, or_simulated: bool = True) -> Simulated | Real
         return _by_prefix(f"xdma:{int(rest)}", pci.node_prefix(int(rest)))
     if kind == "xdma" and "/" in rest and rest.isprintable() and len(rest) <= _LONGEST_PATH:
         return _by_prefix(f"xdma:{rest}", rest)
-    if address := pci.full_address(device):
+    address, is_vfio = named_address(device)
+    if address:
         if not pci.device_folder(address).is_dir():
             _refuse_during_swap()
             raise DeviceError(f"there is no PCI device {address}: see `cipherpipe devices`")
-        return in_slot(pci.Slot(address, pci.node_number(address)))
+        return in_slot(pci.Slot(address, None, vfio=True) if is_vfio else pci.slot_at(address))
     raise UsageError(
-        "unknown device: use auto, sim, sim:DESIGN, xdma:N, xdma:/path/prefix or a PCI address"
+        "unknown device: use auto, sim, sim:DESIGN, vfio:ADDRESS, xdma:N, xdma:/path/prefix or a "
+        "PCI address"
     )
+
+
+def named_address(device: str) -> tuple[str | None, bool]:
+    """The PCI address in a device's name, if any, and whether vfio: stands before it."""
+    rest = device.lower().removeprefix("vfio:")
+    return pci.full_address(rest), len(rest) < len(device)
 
 
 def in_slot(slot: pci.Slot) -> Real:
     prefix = None if slot.number is None else pci.node_prefix(slot.number)
-    return Real(slot.name, prefix, slot.address)
+    return Real(slot.name, prefix, slot.address, slot.vfio)
 
 
 def _by_prefix(name: str, prefix: str) -> Real:

@@ -1,24 +1,31 @@
 """Why a card does not work, and what to do about it. Only a card that is free is written to."""
 
-import contextlib
 import os
 import shlex
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from cipherpipe.device.device import registers_of, simulated_design
 from cipherpipe.device.locate import Real, Simulated, device_name, in_slot, locate
 from cipherpipe.errors import DeviceError, WrongAnswers
-from cipherpipe.manage.doctor_host import examine_driver, examine_programmer, write_as_root
+from cipherpipe.manage.doctor_host import (
+    bind_to_vfio,
+    examine_driver,
+    examine_programmer,
+    examine_vfio,
+    write_as_root,
+)
 from cipherpipe.manage.findings import Finding, from_error
-from cipherpipe.manage.swap.claim import holders
+from cipherpipe.manage.swap.claim import holders, vfio_holders
 from cipherpipe.manage.swap.reprogram import prove
 from cipherpipe.shell import control, registers
 from cipherpipe.shell.identity import ForeignDesign, UnsupportedDesign, read_field, read_identity
 from cipherpipe.transport import pci
 from cipherpipe.transport.base import DeadCard, RegisterReader
 from cipherpipe.transport.driver_damage import DamagedDriver
+from cipherpipe.transport.vfio.host import Unfit, group_node
+from cipherpipe.transport.vfio.transport import NoStreams
 from cipherpipe.transport.xdma import BusyCard, MemoryMappedDesign, check_stream_mode
 
 UDEV_RULE = Path(__file__).parents[1] / "70-cipherpipe.rules"
@@ -26,9 +33,10 @@ UDEV_RULE = Path(__file__).parents[1] / "70-cipherpipe.rules"
 _NODE_ACCESS = {"c2h_0": os.R_OK, "h2c_0": os.W_OK, "user": os.R_OK | os.W_OK}
 _RESET_POLLS, _RESET_PAUSE_SECONDS = 200, 0.001  # a reset takes microseconds
 _DRIVERS = "sys/bus/pci/drivers"
+_KEPT_FOR_VFIO = pci.VFIO_DRIVER, None  # a driver_override, and no driver
 _ALLOW_ACCESS = (
     f"`sudo groupadd -f cipherpipe; sudo cp {shlex.quote(str(UDEV_RULE))} /etc/udev/rules.d/; "
-    "sudo udevadm control --reload; sudo udevadm trigger -s xdma; "
+    "sudo udevadm control --reload; sudo udevadm trigger -s xdma -s vfio; "
     'sudo usermod -aG cipherpipe "$USER"`, then log in again'
 )
 _NO_CARD = Finding(
@@ -53,7 +61,7 @@ def examine(device: str | None) -> list[Finding]:
     findings = [] if cards else [_NO_CARD]
     # In a container, sysfs may show neither a card nor its driver, though the nodes work.
     if not cards or any(card.address for card in cards) or pci.has_xilinx_driver():
-        findings += examine_driver()
+        findings += examine_driver(cards)
     for card in cards:
         findings += (each._replace(device=card.name) for each in (*_card(card), *_link(card)))
     # `load` can program neither a card that sysfs does not show, nor the simulated one.
@@ -75,6 +83,10 @@ def _simulated(place: Simulated) -> Finding:
 
 
 def _card(card: Real) -> Iterator[Finding]:
+    if card.vfio and pci.slot_at(str(card.address)).vfio:
+        yield from _opened(card, vfio_holders(str(card.address)))
+        yield from examine_vfio(str(card.address))
+        return
     if card.prefix is None:
         yield from _unserved(card)
         return
@@ -84,10 +96,15 @@ def _card(card: Real) -> Iterator[Finding]:
         if node not in missing and not os.access(node, access):
             yield Finding("no-permission", "problem", f"you may not open {node}", _ALLOW_ACCESS)
             return
-    users = holders(card.prefix)
+    yield from _opened(card, holders(card.prefix), missing)
+
+
+def _opened(card: Real, users: list[str], missing: Sequence[Path] = ()) -> Iterator[Finding]:
+    """What the card itself shows. `missing` are nodes that XDMA's driver should have made."""
     try:
-        with pci.in_use(card.address):
-            check_stream_mode(card.prefix, card.name)
+        if card.prefix:
+            with pci.in_use(card.address):
+                check_stream_mode(card.prefix, card.name)
         if missing:
             yield _missing_node(card, missing)
             return
@@ -103,10 +120,17 @@ def _card(card: Real) -> Iterator[Finding]:
     except ForeignDesign:
         message = f"{card.name} holds a streaming design that is not cipherpipe's"
         yield Finding("foreign-bitstream", "problem", message, _load(card))
+    except NoStreams as error:
+        yield from_error("foreign-bitstream", error, _load(card))
     except UnsupportedDesign as error:
         yield from_error("other-release", error)
+    except Unfit as error:
+        yield _unfit(error)
     except DeviceError as error:
-        yield from_error("unreadable", error)
+        if card.vfio and isinstance(error, BusyCard):
+            users = users or ["another process"]
+        else:
+            yield from_error("unreadable", error)
     if users:
         yield _busy(card, ", ".join(users))
 
@@ -123,9 +147,15 @@ def _tested(card: Real) -> Finding:
         return from_error("damaged-driver", error, fix)
     except WrongAnswers as error:
         return from_error("wrong-answers", error)
+    except Unfit as error:
+        return _unfit(error)
     except DeviceError as error:
         fix = f"dmesg may say why; as root, {_load(card)} rebinds the driver and tests it again"
         return from_error("failed-transfer", error, fix)
+
+
+def _unfit(error: Unfit) -> Finding:
+    return from_error(error.code, error, _ALLOW_ACCESS if error.code == "no-permission" else None)
 
 
 def _busy(card: Real, users: str) -> Finding:
@@ -139,13 +169,15 @@ def _unserved(card: Real) -> Iterator[Finding]:
         vendor, device = (pci.read_number(address, part) or 0 for part in ("vendor", "device"))
         message = f"{address} has the PCI ids {vendor:04x}:{device:04x}, which are not ours"
         yield Finding("foreign-bitstream", "problem", message, f"if it is the card, {_load(card)}")
+    elif card.vfio or (pci.driver_override(address), pci.driver_of(address)) == _KEPT_FOR_VFIO:
+        yield _not_with_vfio(address)
     elif (driver := pci.driver_of(address)) not in (None, pci.DRIVER):
         message = f"the driver {driver} has taken {address}"
-        yield Finding("other-driver", "problem", message, _bind(address, driver))
+        yield Finding("other-driver", "problem", message, _take_from(address, driver))
     elif (driver := pci.driver_override(address)) not in (None, pci.DRIVER):
         message = f"driver_override keeps {address} for the driver {driver}"
-        yield Finding("driver-override", "problem", message, _bind(address, None))
-    elif _has_lost_its_link(address):
+        yield Finding("driver-override", "problem", message, _take_from(address, None))
+    elif pci.has_lost_its_link(address):
         yield _dead(card)
     elif pci.has_xilinx_driver():
         message = f"the driver has not taken {address}: dmesg says if it found no XDMA engine there"
@@ -156,15 +188,20 @@ def _unserved(card: Real) -> Iterator[Finding]:
         yield Finding("failed-probe", "problem", message, fix)
 
 
-def _has_lost_its_link(address: str) -> bool:
-    """The vendor attribute is from the last scan, while `config` asks the card now."""
-    config = pci.device_folder(address) / "config"
-    with contextlib.suppress(OSError), config.open("rb", buffering=0) as file:
-        return file.read(2) == b"\xff\xff"
-    return False
+def _not_with_vfio(address: str) -> Finding:
+    try:
+        group_node(address)
+    except Unfit as error:  # for which vfio-pci refuses a card
+        finding = _unfit(error)
+        if pci.has_xilinx_driver() and not pci.driver_of(address):
+            other_way = f"or give it to XDMA's driver: {_bind(address, None)}"
+            return finding._replace(fix=f"{finding.fix}; {other_way}")
+        return finding
+    message = f"{address} is not bound to {pci.VFIO_DRIVER}"
+    return Finding("not-bound", "problem", message, bind_to_vfio(address))
 
 
-def _missing_node(card: Real, missing: list[Path]) -> Finding:
+def _missing_node(card: Real, missing: Sequence[Path]) -> Finding:
     made = pci.names_in(pci.device_folder(card.address) / "xdma") if card.address else None
     if made is None or missing[0].name in made:
         fix = "check --device against `cipherpipe devices`; give a container all of /dev/xdma*"
@@ -220,6 +257,10 @@ def _dead(card: Real) -> Finding:
 def _load(card: Real) -> str:
     board = "" if card.address and len(pci.boards_like(card.address)) == 1 else " --board BOARD"
     return f"`cipherpipe load DESIGN --device {card.address or card.name}{board}`"
+
+
+def _take_from(address: str, driver: str | None) -> str:
+    return _bind(address, driver) if pci.has_xilinx_driver() else bind_to_vfio(address)
 
 
 def _bind(address: str, unbind: str | None) -> str:

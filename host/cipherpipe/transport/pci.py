@@ -14,7 +14,7 @@ from cipherpipe.files.small_files import read_regular
 from cipherpipe.transport.xdma import BusyCard
 
 XILINX_VENDOR = 0x10EE
-DRIVER = "xdma"
+DRIVER, VFIO_DRIVER = "xdma", "vfio-pci"
 OLDEST_DRIVER = (2020, 2)
 LARGEST_ATTRIBUTE = 4 << 10
 
@@ -27,13 +27,16 @@ _GENERATIONS = {2.5: 1, 5.0: 2, 8.0: 3, 16.0: 4, 32.0: 5, 64.0: 6}
 
 @dataclass(frozen=True)
 class Slot:
-    """A card. It has no address if sysfs does not show it, and no number without the driver."""
+    """A card. It has no address if sysfs does not show it, and no number without XDMA's driver."""
 
     address: str | None
     number: int | None
+    vfio: bool = False  # it is to be reached through vfio-pci
 
     @property
     def name(self) -> str:
+        if self.vfio:
+            return f"vfio:{self.address}"
         return f"xdma:{self.number}" if self.number is not None else str(self.address)
 
 
@@ -126,6 +129,18 @@ def has_xilinx_driver() -> bool:
     return any(system_path(sign).exists() for sign in signs)
 
 
+def has_vfio_driver() -> bool:
+    return system_path("sys/bus/pci/drivers", VFIO_DRIVER).exists()
+
+
+def has_lost_its_link(address: str) -> bool:
+    """The vendor attribute is from the last scan, while `config` asks the card now."""
+    config = device_folder(address) / "config"
+    with contextlib.suppress(OSError), config.open("rb", buffering=0) as file:
+        return file.read(2) == b"\xff\xff"
+    return False
+
+
 def driver_version() -> tuple[int, ...] | None:
     text = read_attribute(system_path("sys/module/xdma/version")) or ""
     return tuple(map(int, re.findall(r"[0-9]{1,9}", text)[:3])) or None
@@ -140,9 +155,15 @@ def addresses() -> list[str]:
     return names_in(system_path("sys/bus/pci/devices"))
 
 
+def slot_at(address: str) -> Slot:
+    """Of the devices that vfio-pci has, only those with our PCI ids are ours to open."""
+    is_vfio = driver_of(address) == VFIO_DRIVER and bool(boards_like(address))
+    return Slot(address, node_number(address), is_vfio)
+
+
 def find_slots() -> list[Slot]:
-    """Everything that the XDMA driver serves, and cards with our PCI ids that it does not."""
-    every = [Slot(address, node_number(address)) for address in addresses()]
+    """Everything that the XDMA driver serves, and every other card with our PCI ids."""
+    every = map(slot_at, addresses())
     slots = [slot for slot in every if slot.number is not None or boards_like(str(slot.address))]
     unplaced = _node_numbers(system_path("dev")) - {slot.number for slot in slots}
     return slots + [Slot(None, number) for number in sorted(unplaced)]

@@ -31,15 +31,16 @@ def check_removable(address: str) -> None:
     for function in functions_of(address):
         if (pci.read_number(function, "class") or 0) >> 16 == _BRIDGE_CLASS:
             raise DeviceError(f"{function} is a bridge, not a card: see `cipherpipe doctor`")
-        if (driver := pci.driver_of(function)) not in (None, pci.DRIVER):
+        driver = pci.driver_of(function)
+        if driver not in (None, pci.DRIVER) and not pci.slot_at(function).vfio:
             raise DeviceError(
                 f"{function} is in use by the driver {driver}: if it is the FPGA, release it with "
                 f"`echo {function} | sudo tee /sys/bus/pci/drivers/{driver}/unbind`"
             )
 
 
-def may_rebind() -> bool:
-    return os.access(pci.system_path("sys/bus/pci/drivers", pci.DRIVER, "unbind"), os.W_OK)
+def may_rebind(driver: str) -> bool:
+    return os.access(_driver_file(driver, "unbind"), os.W_OK)
 
 
 def check_root(port: str | None) -> None:
@@ -75,13 +76,17 @@ def rescan(port: str | None) -> None:
     _write(rescan_file(port), b"1")
 
 
-def rebind(address: str) -> None:
-    """Have the driver probe the card afresh, which also sets its interrupts up again."""
-    driver = pci.system_path("sys/bus/pci/drivers", pci.DRIVER)
-    if pci.driver_of(address) == pci.DRIVER:
-        _write(driver / "unbind", address.encode())
-    with contextlib.suppress(DeviceError):  # the caller will find no nodes, and say so
-        _write(driver / "bind", address.encode())
+def rebind(address: str, driver: str) -> None:
+    """Have that driver probe the card afresh. XDMA's then also sets its interrupts up again."""
+    folder = pci.device_folder(address)
+    if driver == pci.VFIO_DRIVER:
+        with contextlib.suppress(DeviceError):  # a host that cannot cut the power has no such file
+            _write(folder / "d3cold_allowed", b"0")  # vfio-pci suspends a card that is idle
+        _write(folder / "driver_override", driver.encode())
+    if (held := pci.driver_of(address)) in (pci.DRIVER, driver):
+        _write(_driver_file(str(held), "unbind"), address.encode())
+    with contextlib.suppress(DeviceError):  # the caller will find it unbound, and say so
+        _write(_driver_file(driver, "bind"), address.encode())
 
 
 def is_empty(port: str) -> bool:
@@ -125,6 +130,10 @@ def link_errors_masked(port: str) -> Iterator[None]:
         _changed(port, _express_capability(port) + _DEVICE_CONTROL, off=_FATAL_REPORTING),
     ):
         yield
+
+
+def _driver_file(driver: str, name: str) -> Path:
+    return pci.system_path("sys/bus/pci/drivers", driver, name)
 
 
 def _express_capability(port: str) -> int:

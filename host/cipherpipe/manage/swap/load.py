@@ -13,6 +13,7 @@ from cipherpipe.files.wording import quoted
 from cipherpipe.manage.swap.images import Image, find_image, missing_image, names_a_file, open_image
 from cipherpipe.manage.swap.reprogram import Settings, Swap, prove, prove_in_place
 from cipherpipe.manage.swap.target import Target
+from cipherpipe.transport import pci
 from cipherpipe.transport.sim.loaded import loaded_design, remember
 from cipherpipe.transport.xdma import BusyCard
 
@@ -70,7 +71,7 @@ def _plan_test(design: Design, image: Image | None, target: Target, settings: Se
 
     def run() -> str:
         try:
-            card, checks = prove_in_place(address)
+            card, checks = prove_in_place(address, target.driver)
         except DeviceError as failure:
             if isinstance(failure, BusyCard) or not image:
                 raise
@@ -85,8 +86,9 @@ def _plan_test(design: Design, image: Image | None, target: Target, settings: Se
         log.warning("it had to be programmed again, as %s", failure)
         return outcome
 
+    probe = "the driver probe it afresh" if target.driver == pci.DRIVER else "vfio-pci take it"
     steps = [
-        f"leave {design.name} on {address}, and as root have the driver probe it afresh",
+        f"leave {design.name} on {address}, and as root have {probe}",
         "run the known-answer tests",
     ]
     if image:

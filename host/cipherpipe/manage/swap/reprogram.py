@@ -18,6 +18,7 @@ from cipherpipe.manage.swap.programmers import choose_programmer, staged
 from cipherpipe.manage.swap.target import Target
 from cipherpipe.shell.checks.exam import Check
 from cipherpipe.transport import pci
+from cipherpipe.transport.vfio.host import group_node
 
 _RESCANS, _RESCAN_PAUSE_SECONDS = 8, 0.25  # a link should train within 0.1 s
 
@@ -47,11 +48,8 @@ class Swap:
             )
         if self._on_bus:
             bus.check_removable(self._on_bus)
-        if not pci.has_xilinx_driver():
-            raise DeviceError(
-                "Xilinx's XDMA driver is not loaded, so the new design could not be tested: "
-                "run `cipherpipe doctor`"
-            )
+        self._driver = target.driver
+        _check_driver(self._driver, self._on_bus)
         if self._others and not settings.jtag_serial:
             raise UsageError(
                 "there are several cards, and the wrong cable would program one that is in use: "
@@ -83,7 +81,8 @@ class Swap:
             f"program a copy of {quoted(image.path)}: {self._programmer}",
             f"rescan, even if that failed: write 1 to {bus.rescan_file(self._port)}",
             f"find the card at {self._target.address or 'its new address'}, "
-            f"and check that it holds {image.design.name}, build {image.build_id:08x}",
+            + (f"bind it to {self._driver}, " if self._driver == pci.VFIO_DRIVER else "")
+            + f"and check that it holds {image.design.name}, build {image.build_id:08x}",
             "run the known-answer tests",
         ]
 
@@ -126,7 +125,8 @@ class Swap:
                     address = self._bring_back()
 
         again = f"--board {self._target.board.name}"
-        again += f" --device {self._target.address}" if self._target.address else ""
+        if self._target.address:
+            again += f" --device {'vfio:' * self._target.vfio}{self._target.address}"
         if failure and address:
             raise DeviceError(f"{failure}: check the JTAG cable; the card is back on the bus")
         if failure:
@@ -161,9 +161,11 @@ class Swap:
         return new.pop() if new and not self._on_bus else None
 
     def _verify(self, address: str) -> tuple[Real, list[Check]]:
-        if pci.node_number(address) is None:
-            bus.rebind(address)
-        identity = peek(card := _card_at(address))
+        card = _card_at(address)
+        if not card.vfio and (self._driver == pci.VFIO_DRIVER or not card.prefix):
+            bus.rebind(address, self._driver)
+        card = _card_at(address, self._driver)
+        identity = peek(card)
         if not self._image.is_running(identity):
             raise DeviceError(
                 f"{card.name} holds {identity.design.name}, build {identity.build_id:08x}, and not "
@@ -177,17 +179,18 @@ class Swap:
         except DeviceError:
             # Interrupts can be lost across a reconfiguration, until the driver probes again.
             with claimed(address):
-                bus.rebind(address)
+                bus.rebind(address, pci.VFIO_DRIVER if card.vfio else pci.DRIVER)
         return (card := _card_at(address)), prove(card)
 
 
-def prove_in_place(address: str) -> tuple[Real, list[Check]]:
+def prove_in_place(address: str, driver: str) -> tuple[Real, list[Check]]:
     """Test a card without programming it."""
-    if bus.may_rebind():
-        # The driver may be damaged, and the note of that be in another user's cache.
+    # XDMA's driver may be damaged, and the note of that be in another user's cache. vfio-pci
+    # starts afresh whenever the card is opened.
+    if bus.may_rebind(driver) and not pci.slot_at(address).vfio:
         with one_load_at_a_time(), claimed(address):
-            bus.rebind(address)
-    return (card := _card_at(address)), prove(card)
+            bus.rebind(address, driver)
+    return (card := _card_at(address, driver)), prove(card)
 
 
 def prove(place: Real | Simulated) -> list[Check]:
@@ -197,8 +200,24 @@ def prove(place: Real | Simulated) -> list[Check]:
         return card.call(lambda link: link.checks if isinstance(place, Real) else link.examine())
 
 
-def _card_at(address: str) -> Real:
-    return in_slot(pci.Slot(address, pci.node_number(address)))
+def _check_driver(driver: str, address: str | None) -> None:
+    untested = "is not loaded, so the new design could not be tested"
+    if driver == pci.DRIVER and not pci.has_xilinx_driver():
+        raise DeviceError(
+            f"Xilinx's XDMA driver {untested}: run `cipherpipe doctor`, or use VFIO after "
+            f"`sudo modprobe {pci.VFIO_DRIVER}`"
+        )
+    if driver == pci.VFIO_DRIVER:
+        if not pci.has_vfio_driver():
+            raise DeviceError(f"{driver} {untested}: run `sudo modprobe {driver}`")
+        if address:
+            group_node(address)
+
+
+def _card_at(address: str, driver: str | None = None) -> Real:
+    """If vfio-pci should have it and does not, opening it will say why."""
+    slot = pci.slot_at(address)
+    return in_slot(pci.Slot(address, None, vfio=True) if driver == pci.VFIO_DRIVER else slot)
 
 
 @contextlib.contextmanager
