@@ -11,7 +11,7 @@ sources = $(shell find hw hls constraints examples host tests tools -name '$(1)'
 c_sources = $(foreach kind,c h cpp hpp,$(call sources,*.$(kind)))
 
 .DEFAULT_GOAL := help
-.PHONY: help setup demo test quick sweep faults fuzz formal sage mutate soc
+.PHONY: help setup demo test quick sweep faults guest-test fuzz formal sage mutate soc
 .PHONY: lint lint-python lint-others format registers wrappers answers host-bench report figures clean
 
 help: ## List these targets
@@ -31,6 +31,9 @@ sweep: setup .venv/.soc ## The long tests: each legal value of each parameter, a
 
 faults: setup ## Every injected fault, and the soak
 	$(PYTEST) tests/faults tests/driver tests/checks/test_seeded_faults.py -m ''
+
+guest-test: setup ## The drivers under a real kernel, in QEMU: make guest-test [XDMA_MODULE=xdma.ko]
+	XDMA_MODULE='$(XDMA_MODULE)' .venv/bin/pytest tests/guest -m ''
 
 fuzz: setup ## Every parser, with its full count of inputs
 	$(PYTEST) tests/fuzz -m ''
