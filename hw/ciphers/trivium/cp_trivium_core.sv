@@ -3,7 +3,8 @@
 // Bit order: a word's first bit is lowest. The key and the IV are little-endian numbers whose top
 // bit becomes the first bit of a register, as in eSTREAM's vectors. Bits 92:0 of the state are
 // s93 to s1, bits 176:93 are s177 to s94, and bits 287:177 are s288 to s178.
-// Timing: a word a clock, and each comes a clock after its request.
+// Timing: a word a clock, and each comes a clock after its request. Above 128 bits a clock, the top
+// 64 bits of data_o are the XOR of two registers.
 module cp_trivium_core
   import cp_trivium_pkg::*;
 #(
@@ -47,14 +48,26 @@ module cp_trivium_core
 
   localparam int Group = Width < 64 ? Width : 64;  // the steps that are worked out side by side
   localparam int Groups = Width / Group;
+  localparam bit Wide = Groups > 2;
   logic [287:0] after[Groups+1]  /* verilator split_var */;  // the state after so many groups
-  logic [Width-1:0] key_stream;
 
   assign after[0] = {c_q, b_q, a_q};
   for (genvar n = 0; n < Groups; n++) begin : gen_group
+    logic [1:0][Group-1:0] shares;
     cp_trivium_steps #(.Steps(Group), .Chained(Groups > 1)) u_steps (
-      .state_i(after[n]), .state_o(after[n+1]), .key_stream_o(key_stream[n*Group+:Group])
+      .state_i(after[n]), .state_o(after[n+1]), .shares_o(shares)
     );
+
+    if (Wide && n == Groups - 1) begin : gen_sum_after
+      // The last group's taps come so late that a second level of logic would set the clock.
+      logic [1:0][Group-1:0] shares_q;
+      always_ff @(posedge clk_i) if (step) shares_q <= shares;
+      assign data_o[n*Group+:Group] = shares_q[0] ^ shares_q[1];
+    end else begin : gen_sum_before
+      logic [Group-1:0] sum_q;
+      always_ff @(posedge clk_i) if (step) sum_q <= shares[0] ^ shares[1];
+      assign data_o[n*Group+:Group] = sum_q;
+    end
   end
 
   // The IV and the key are shifted into the top 80 bits of their registers. If 80 bits are not
@@ -82,15 +95,29 @@ module cp_trivium_core
 
   assign {c_next, b_next, a_next} = short_q ? after[Remainder/Group] : after[Groups];
 
+  logic [2:0][63:0] newest;  // a wide core works out these bits of each register apart
+
+  if (Wide) begin : gen_newest
+    localparam int Short = Remainder / Group;
+    cp_trivium_last_steps u_last (
+      .state_i(after[Groups-1]), .short_i(short_q),
+      .early_i({after[Short][287-:64], after[Short][176-:64], after[Short][92-:64]}),
+      .load_i({1'b0, taking_iv, taking_key}), .loaded_i(entry[EntryBits-1-:64]), .newest_o(newest)
+    );
+  end else begin : gen_narrow
+    assign newest = '0;
+  end
+
   // Until its turn to be loaded, a register steps on from whatever it held, which costs no gates.
   always_ff @(posedge clk_i) begin
     short_q <= Remainder != 0 && taking_key;
-    if (step) data_o <= key_stream;
 
     if (step) begin
       a_q[92:13] <= taking_key ? with_entry(a_q[92:13]) : a_next[92:13];
       if (!taking_key) b_q[83:4] <= taking_iv ? with_entry(b_q[83:4]) : b_next[83:4];
       {c_q, b_q[3:0], a_q[12:0]} <= {c_next, b_next[3:0], a_next[12:0]};
+      if (Wide) {c_q[110-:64], a_q[92-:64]} <= {newest[2], newest[0]};
+      if (Wide && !taking_key) b_q[83-:64] <= newest[1];
     end
 
     // The constants come with the key. Zeros enter the third register as the key enters the first.

@@ -1,4 +1,4 @@
-// The ports of the two ECP5 cells that cp_trivium_steps names. Yosys learns of them only after it
+// The ports of the two ECP5 cells that Trivium's steps name. Yosys learns of them only after it
 // has read the design, and then puts its own definitions in place of these.
 `ifdef CP_ECP5
 // verilog_lint: waive-start module-filename
