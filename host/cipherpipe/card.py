@@ -1,7 +1,5 @@
 """The library's front door. docs/library.md is its manual."""
 
-import io
-import itertools
 import os
 import weakref
 from collections.abc import Callable, Iterable
@@ -10,16 +8,15 @@ from typing import Any, Self, TypeAlias, TypeVar
 from cipherpipe.context import CipherContext
 from cipherpipe.device.device import Device
 from cipherpipe.device.locate import locate
-from cipherpipe.errors import DataError, UsageError
+from cipherpipe.errors import UsageError
 from cipherpipe.files.sink import Sink, open_sink
 from cipherpipe.files.source import File, Source, open_source
-from cipherpipe.modes.reuse import refuse_reuse
 from cipherpipe.modes.suites import find_suite
-from cipherpipe.modes.task import Bytes, Record, Task, make_sectors, make_task
+from cipherpipe.modes.task import Bytes, Task, make_sectors, make_task
 from cipherpipe.shell.link import Link
-from cipherpipe.transfer.buffers import Request, transform
-from cipherpipe.transfer.messages import make_record, run_records
+from cipherpipe.transfer.many import Call
 from cipherpipe.transfer.streams import Stream
+from cipherpipe.transport import dma
 from cipherpipe.transport.sim.trace import USUAL_LIMIT, Trace
 
 _T = TypeVar("_T")
@@ -63,6 +60,18 @@ class Card:
         """Whether the card can run this cipher, key size and mode in this direction."""
         return self._device.can(find_suite(cipher), decrypt)
 
+    def allocate(self, size: int) -> memoryview:
+        """Zeros that the card can reach by DMA, so that `update_into` need not copy them.
+
+        The memory is freed with the last view of it, and outlives the card until then.
+        """
+        if not isinstance(size, int) or size < 1:
+            raise UsageError("a buffer's size must be a whole number of bytes, from 1")
+        try:
+            return dma.allocate(size)
+        except (OSError, OverflowError):
+            raise MemoryError(f"there is no room for a buffer of {size} bytes") from None
+
     def encrypt(
         self,
         cipher: str,
@@ -75,7 +84,7 @@ class Card:
         tweak_step: int = 1,
     ) -> bytes:
         """ECB and CBC do not pad here. An AEAD's tag follows its ciphertext."""
-        return self._many(cipher, False, [(key, iv, data, aad)], sector_size, tweak_step)[0]
+        return self._call(cipher, False, sector_size, tweak_step).one((key, iv, data, aad))
 
     def decrypt(
         self,
@@ -89,7 +98,7 @@ class Card:
         tweak_step: int = 1,
     ) -> bytes:
         """Raises InvalidTag if an AEAD's tag does not match."""
-        return self._many(cipher, True, [(key, iv, data, aad)], sector_size, tweak_step)[0]
+        return self._call(cipher, True, sector_size, tweak_step).one((key, iv, data, aad))
 
     def encrypt_many(
         self,
@@ -100,7 +109,7 @@ class Card:
         tweak_step: int = 1,
     ) -> list[bytes]:
         """Encrypt each (key, iv, data[, aad]) in few DMA calls. The IV is None in ECB."""
-        return self._many(cipher, False, messages, sector_size, tweak_step)
+        return self._call(cipher, False, sector_size, tweak_step).many(messages)
 
     def decrypt_many(
         self,
@@ -110,7 +119,7 @@ class Card:
         sector_size: int | None = None,
         tweak_step: int = 1,
     ) -> list[bytes]:
-        return self._many(cipher, True, messages, sector_size, tweak_step)
+        return self._call(cipher, True, sector_size, tweak_step).many(messages)
 
     def encryptor(
         self,
@@ -177,39 +186,9 @@ class Card:
         """For this package's own use: `work` gets the link, and fills its batches itself."""
         return self._device.call(work, None if cipher is None else find_suite(cipher))
 
-    def _many(
-        self,
-        cipher: str,
-        decrypt: bool,
-        messages: Iterable[Message],
-        sector_size: int | None,
-        tweak_step: int,
-    ) -> list[bytes]:
-        suite, records = find_suite(cipher), list[Record]()
-        sectors = make_sectors(suite, sector_size, tweak_step)
-        may_reuse_buffers = not isinstance(messages, list | tuple)  # as a generator might
-        for message in messages:
-            try:
-                key, iv, data, aad = _unpack(message)
-                task = make_task(suite, decrypt, key, iv, sectors=sectors)
-                records.append(make_record(task, data, aad, copy=may_reuse_buffers))
-            except (DataError, UsageError) as error:
-                if not records:
-                    raise
-                raise type(error)(f"message {len(records)}: {error}") from None
-        if records:  # the key may have chosen its size
-            suite = records[0].task.suite
-        if not decrypt:
-            refuse_reuse(records)
-        if not suite.mode.streams:
-            return self._device.call(lambda link: run_records(link, records), suite)
-        outputs = [io.BytesIO() for _ in records]
-        requests = [
-            Request(record.task, 0, record.data, output.write)
-            for record, output in zip(records, outputs, strict=True)
-        ]
-        self._device.call(lambda link: transform(link, requests), suite, decrypt)
-        return [output.getvalue() for output in outputs]
+    def _call(self, cipher: str, decrypt: bool, sector_size: int | None, tweak_step: int) -> Call:
+        suite = find_suite(cipher)
+        return Call(suite, decrypt, make_sectors(suite, sector_size, tweak_step), self._device.call)
 
     def _context(self, task: Task, offset: int) -> CipherContext:
         task.suite.check_streams()
@@ -240,17 +219,6 @@ def _task(
 ) -> Task:
     sectors = make_sectors(suite := find_suite(cipher), sector_size, tweak_step)
     return make_task(suite, decrypt, key, iv, fresh_key=fresh_key, sectors=sectors)
-
-
-def _unpack(message: Iterable[Any]) -> _Whole:
-    try:
-        key, iv, data, *rest = itertools.islice(message, 5)
-        (aad,) = rest or [None]
-    except (TypeError, ValueError):
-        raise UsageError(
-            "each message must be a (key, iv, data) tuple, or (key, iv, data, aad)"
-        ) from None
-    return key, iv, data, aad
 
 
 def open(

@@ -2,14 +2,16 @@
 
 import io
 import threading
+from collections.abc import Callable
 from typing import NamedTuple
 
+from cipherpipe import native
 from cipherpipe.device.device import Device
 from cipherpipe.errors import DataError, UsageError
 from cipherpipe.modes.task import Bytes, Task, as_view
 from cipherpipe.shell.link import Link
-from cipherpipe.transfer.buffers import Request, Write, caught_up, transform
-from cipherpipe.transport.dma import address_of
+from cipherpipe.transfer.buffers import Request, caught_up, transform
+from cipherpipe.transfer.new_bytes import NewBytes
 
 
 class _Place(NamedTuple):
@@ -31,36 +33,47 @@ class CipherContext:
 
     def update(self, data: Bytes) -> bytes:
         """It returns as many bytes as it is given, less a partial block or sector in some modes."""
-        output = io.BytesIO()
-        self._update(data, output.write, room=None)
-        return output.getvalue()
+        outputs: list[NewBytes] = []
+
+        def make_room(size: int) -> memoryview:
+            outputs.append(NewBytes(size))
+            return outputs[0].view()
+
+        self._update(as_view(data, "the data"), make_room)
+        return outputs[0].finished()
 
     def update_into(self, data: Bytes, buf: bytearray | memoryview) -> int:
-        """As `update`, but into `buf`, which may be `data` itself. Returns the bytes written."""
-        view, written = as_view(buf, "the output buffer"), 0
-        if view.readonly and view.nbytes:
+        """As `update`, but into `buf`, which may be `data` itself. Returns the bytes written.
+
+        A buffer from `Card.allocate`, on either side, saves the copy on that side.
+        """
+        output, given = as_view(buf, "the output buffer"), as_view(data, "the data")
+        if output.readonly and output.nbytes:
             raise UsageError("the output buffer must be writable and contiguous")
+        # A failure part of the way would leave the input half enciphered, and spoil a retry.
+        is_staged = _overlap(given, output)
+        room, before = memoryview(bytearray()), self._place
 
-        def write(piece: memoryview) -> None:
-            nonlocal written
-            view[written : written + len(piece)] = piece
-            written += len(piece)
+        def make_room(size: int) -> memoryview:
+            nonlocal room, before
+            before = self._place  # now that no other thread can move it
+            if len(output) < size:
+                raise UsageError(f"the output buffer must hold {size} bytes, not {len(output)}")
+            if size:
+                room = NewBytes(size).view() if is_staged else output[:size]
+            return room
 
-        if _may_overlap(as_view(data, "the data"), view):
-            # A failure part of the way would leave the input half enciphered, and spoil a retry.
-            staged = io.BytesIO()
-            self._update(data, staged.write, room=len(view))
-            write(staged.getbuffer())
-            return written
-        before = self._place
         try:
-            self._update(data, write, room=len(view))
+            self._update(given, make_room)
         except BaseException:
-            # The next call will use this key stream again, perhaps on other data.
+            # It may hold output that failed its check. And the next call will use this key stream
+            # again, perhaps on other data.
             if self._place is before:
-                view[:written] = bytes(written)
+                native.wipe(room)
             raise
-        return written
+        if is_staged and room:
+            native.copy(output[: len(room)], room)
+        return len(room)
 
     def finalize(self) -> bytes:
         """End the stream, and return XTS's last data unit. ECB and CBC must end with a block."""
@@ -79,8 +92,7 @@ class CipherContext:
             self._place = None
         return output.getvalue()
 
-    def _update(self, data: Bytes, write: Write, room: int | None) -> None:
-        view = as_view(data, "the data")
+    def _update(self, view: memoryview, make_room: Callable[[int], memoryview]) -> None:
         self._device.check_process()
         with self._lock:
             task = (place := self._live_place()).task
@@ -88,14 +100,13 @@ class CipherContext:
             size -= size % task.cut_bytes
             if size and place.held:
                 view = memoryview(place.held + view)
-            if room is not None and room < size:
-                raise UsageError(f"the output buffer must hold {size} bytes, not {room}")
 
             def run(link: Link) -> Task:
+                room = make_room(size)
                 if not size:
                     return task
                 ready = caught_up(link, task, place.position)
-                request = Request(ready, place.position, view[:size], write)
+                request = Request(ready, place.position, view[:size], room)
                 return task.at(transform(link, [request]))
 
             after = self._device.call(run, task.suite, task.decrypt)
@@ -110,9 +121,5 @@ class CipherContext:
         return self._place
 
 
-def _may_overlap(data: memoryview, output: memoryview) -> bool:
-    if not data or not output or isinstance(data.obj, bytes):
-        return False
-    if data.readonly:  # ctypes will not give its address
-        return True
-    return -len(data) < address_of(data) - address_of(output) < len(output)
+def _overlap(data: memoryview, output: memoryview) -> bool:
+    return -len(data) < native.address_of(data) - native.address_of(output) < len(output)

@@ -187,7 +187,8 @@ def test_the_card_keeps_the_rules_of_authenticated_jobs(each_card):
     found = replies(each_card, [each for each, _ in cases])
     for (payload, trailer), (_, (output, status, new_tag)) in zip(found, cases, strict=True):
         assert payload == output.ljust(len(payload), b"\0")
-        assert (trailer.status, trailer.tag, trailer.tag_is_intact) == (status, new_tag, True)
+        tag_check = bytes(a ^ b for a, b in zip(new_tag[:8], new_tag[8:], strict=True))
+        assert (trailer.status, trailer.tag, trailer.tag_check) == (status, new_tag, tag_check)
 
 
 def test_a_long_job_has_the_cores_rate_whatever_its_key_and_its_verdict(design, each_card):

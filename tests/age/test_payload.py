@@ -57,13 +57,13 @@ def test_the_card_takes_every_chunk_and_several_at_a_time(link, alice, monkeypat
 
     def counted(batch):
         found = results(batch)
-        batches.append([len(result.output) for result in found])
+        batches.append([len(output) for result in found for output in result.whole()])
         return found
 
     monkeypatch.setattr(Batch, "results", counted)
     unseal(link, seal(link, noise(3 * CHUNK), alice.wrap), alice.unwrap)
     # The short jobs among them are the checks on the card.
-    assert [sizes.count(CHUNK) for sizes in batches] == [3, 3]
+    assert [sum(size >= CHUNK for size in sizes) for sizes in batches] == [3, 3]
 
 
 def test_no_two_files_share_a_key_or_a_nonce(link, alice):
@@ -194,11 +194,17 @@ def test_a_locked_identity_file_may_fill_a_whole_chunk(alice):
     assert Unsealer(sealed, alice.unwrap).identity_file() == noise(CHUNK)
 
 
-@pytest.mark.parametrize(
-    ("idle", "batch", "waits"), [(True, [], True), (True, ["a job"], False), (False, [], False)]
-)
-def test_input_is_waited_for_only_when_the_card_has_nothing_to_do(idle, batch, waits):
+@pytest.mark.parametrize("idle", [True, False])
+def test_input_is_waited_for_only_when_the_card_has_nothing_to_do(link, idle):
     with slow_pipe(b"", b"later") as (pipe, unsent):
-        chunks = payload._Chunks(Source(pipe, "it"), CHUNK)
-        assert chunks.fill(batch, idle, lambda *_: pytest.fail("no chunk is whole yet"))
-        assert unsent == ([] if waits else [b"later"])
+        chunks = payload._Chunks(link, bytes(32), Source(pipe, "it"), decrypt=False)
+        assert chunks.fill(batch := Batch(2 * CHUNK), idle) and not len(batch)
+        assert unsent == ([] if idle else [b"later"])
+
+
+def test_a_whole_chunk_goes_to_the_card_without_waiting_for_the_next(link):
+    with slow_pipe(bytes(CHUNK), b"x", b"later") as (pipe, unsent):
+        chunks, batch = payload._Chunks(link, bytes(32), Source(pipe, "it"), False), Batch(CHUNK)
+        while not len(batch):
+            assert chunks.fill(batch, idle=True)
+        assert unsent == [b"later"]

@@ -35,6 +35,7 @@ def card():
 
 @pytest.fixture
 def trailers(monkeypatch):
+    monkeypatch.setattr("cipherpipe.shell.batch.LONGEST_TRAIN", 0)  # whose trailers stay unread
     seen, read_trailer = [], protocol.read_trailer
     monkeypatch.setattr(
         protocol, "read_trailer", lambda *at: seen.append(read_trailer(*at)) or seen[-1]

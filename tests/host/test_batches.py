@@ -1,5 +1,7 @@
 """What fits in a batch, what it puts on the wire, and which replies it believes."""
 
+import struct
+
 import pytest
 
 from cipherpipe import DeviceError
@@ -83,9 +85,10 @@ BAD_TAG = "a tag was damaged on its way from the card"
 
 
 def check(operation, changes):
-    job = Job.new(operation, 20, TAG if operation is Operation.OPEN else b"")
+    job = Job.new(operation, 20, TAG if operation is Operation.OPEN else b"")._replace(job_id=5)
     sound = Trailer(b"CPTR", 1, operation, 0, job.job_id, 20, 111, 222, 0, 0, TAG, TAG_CHECK)
-    job.check_reply(sound._replace(**changes), crc_in=111, crc_out=222)
+    trailer = struct.pack("<4s3Bx4I2Q16s8s", *sound._replace(**changes))
+    job.check_reply(trailer, crc_in=111, crc_out=222)
 
 
 @pytest.mark.parametrize(
@@ -93,7 +96,9 @@ def check(operation, changes):
     [
         (Operation.CTR, {"magic": b"CPJB"}, OUT_OF_STEP),
         (Operation.CTR, {"length": 21}, OUT_OF_STEP),
-        (Operation.CTR, {"job_id": -1}, OUT_OF_STEP),
+        (Operation.CTR, {"job_id": 6}, OUT_OF_STEP),
+        (Operation.CTR, {"version": 2}, OUT_OF_STEP),
+        (Operation.CTR, {"operation": 1}, OUT_OF_STEP),
         (Operation.CTR, {"crc_in": 0}, "data was damaged on its way to the card"),
         (Operation.CTR, {"crc_out": 0}, "data was damaged on its way from the card"),
         (Operation.OPEN, {"status": 3}, "the card refused a job: it lacks this key size"),

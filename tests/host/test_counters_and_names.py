@@ -4,9 +4,9 @@ import pytest
 
 from cipherpipe import UsageError
 from cipherpipe.modes import ctr
-from cipherpipe.modes.questions import record_of
 from cipherpipe.modes.suites import find_suite
 from cipherpipe.modes.task import make_task
+from cipherpipe.transfer.many import Call
 from support.model_card import refused
 from support.oracles import reference
 from support.suites import keyed
@@ -21,19 +21,19 @@ def encipher(task, data, position=0):
     return reference(task.suite.cipher.name, task.key, data)
 
 
-@pytest.mark.parametrize(
-    ("size", "spans"),
-    [
-        (0, []),
-        (1, [(2**64 - 2, 2**64 - 1)]),
-        (16, [(2**64 - 2, 2**64)]),
-        (17, [(2**64 - 2, 2**64 + 1), (0, 1)]),
-    ],
-)
-def test_a_message_takes_each_counter_block_that_it_touches_and_no_other(size, spans):
-    task = task_of("des-ede3-ctr", (2**64 - 2).to_bytes(8))
-    taken = task.suite.mode.spans(record_of(task, bytes(size)))
-    assert [(span.first, span.end) for span in taken] == spans
+@pytest.mark.parametrize(("size", "taken"), [(0, []), (1, [-2]), (16, [-2, -1]), (17, [-2, -1, 0])])
+def test_a_message_takes_each_counter_block_that_it_touches_and_no_other(size, taken):
+    def is_refused_beside(counter):
+        given = (-2, bytes(size)), (counter, b"x")
+        messages = [(case.key, (first % 2**64).to_bytes(8), data) for first, data in given]
+        try:
+            Call(case.suite, False, None, lambda *_: None).many(messages)
+        except UsageError:
+            return True
+        return False
+
+    case = keyed("des-ede3-ctr")
+    assert list(filter(is_refused_beside, range(-4, 3))) == taken
 
 
 def test_a_job_is_never_longer_than_its_header_can_say():

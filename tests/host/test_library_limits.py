@@ -8,7 +8,7 @@ import pytest
 
 import cipherpipe
 from cipherpipe import DataError, DeviceError, InvalidTag, UsageError
-from cipherpipe.context import _may_overlap
+from cipherpipe.context import _overlap
 from support.aead_oracles import chacha20, sealed
 from support.model_card import ModelCard, opened, refused, standing_in, with_a_bit_flipped
 from support.suites import keyed, noise
@@ -125,7 +125,7 @@ def test_update_into_needs_no_more_room_than_it_writes(card):
 @pytest.mark.parametrize(("start", "overlaps"), [(6, False), (7, True), (17, True), (18, False)])
 def test_output_is_staged_only_if_it_shares_a_byte_with_the_input(start, overlaps):
     memory = memoryview(bytearray(30))
-    assert _may_overlap(memory[start : start + 4], memory[10:18]) is overlaps
+    assert _overlap(memory[start : start + 4], memory[10:18]) is overlaps
 
 
 @pytest.mark.parametrize("size", [0, 1, 15, 16, 1023, 1024, 1025, 2048])

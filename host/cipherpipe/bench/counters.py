@@ -5,12 +5,11 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from crc32c import crc32c
-
 from cipherpipe.catalogue.answers import digest
 from cipherpipe.errors import DeviceError
 from cipherpipe.modes.questions import known_task, noise
 from cipherpipe.modes.task import Record, Suite, Task
+from cipherpipe.native import crc32c
 from cipherpipe.shell import registers
 from cipherpipe.shell.batch import Batch, Result
 from cipherpipe.shell.identity import read_field

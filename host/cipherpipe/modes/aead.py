@@ -11,7 +11,7 @@ from cipherpipe.catalogue.design import Design
 from cipherpipe.errors import DataError, InvalidTag, UsageError
 from cipherpipe.modes import questions
 from cipherpipe.modes.chacha20 import CHACHA20
-from cipherpipe.modes.mode import Encipher, Mode, Operation, Span
+from cipherpipe.modes.mode import Encipher, Mode, Operation
 from cipherpipe.modes.task import LARGEST_MESSAGE, Question, Record, Suite, Task
 
 CHUNK_BYTES = 64 << 10  # as `seal` cuts a file
@@ -19,7 +19,7 @@ LONGEST_QUESTION = 1 << 30
 
 
 class Aead(Mode):
-    tag_bytes, streams = TAG_BYTES, False
+    tag_bytes, streams, has_key_stream = TAG_BYTES, False, True
     exam_bytes = CHUNK_BYTES  # of the long questions, which only the largest key gets
 
     def operation(self, decrypt: bool) -> Operation:
@@ -37,10 +37,7 @@ class Aead(Mode):
                 "for a file, use `cipherpipe seal`"
             )
 
-    def spans(self, record: Record) -> Iterator[Span]:
-        yield Span(record.task.key + record.task.iv, 0, 1)
-
-    def refuse_overlap(self, one: Record, other: Record, which: str) -> None:
+    def refuse_overlap(self, which: str, is_repeat: bool) -> None:
         raise UsageError(
             f"{which} have the same key and nonce, which would give away their XOR and allow "
             "forgeries: give each its own nonce"

@@ -8,6 +8,7 @@ from cipherpipe.errors import DataError
 from cipherpipe.modes import questions
 from cipherpipe.modes.ctr import Ctr
 from cipherpipe.modes.mode import PIECE_BYTES, Encipher
+from cipherpipe.modes.pattern import Pattern
 from cipherpipe.modes.task import Question, Record, Suite, Task
 
 _BLOCK_BYTES = 64
@@ -24,8 +25,8 @@ class ChaCha20(Ctr):
     def block_bytes(self, suite: Suite) -> int:
         return _BLOCK_BYTES
 
-    def counter(self, task: Task) -> tuple[bytes, int, int]:
-        return task.iv[4:], int.from_bytes(task.iv[:4], "little"), _BLOCKS
+    def pattern(self, task: Task) -> Pattern:
+        return super().pattern(task)._replace(counter_bytes=4, little_endian=True)
 
     def iv_at(self, task: Task, position: int) -> bytes:
         """As in OpenSSL, the counter carries into the first word of the nonce."""
@@ -35,7 +36,7 @@ class ChaCha20(Ctr):
     def longest_job(self, task: Task, position: int) -> int:
         """The card does not make that carry, so a new job must start there."""
         lap = _BLOCKS * _BLOCK_BYTES
-        return lap - (self.counter(task)[1] * _BLOCK_BYTES + position) % lap
+        return lap - (int.from_bytes(task.iv[:4], "little") * _BLOCK_BYTES + position) % lap
 
     def check_length(self, task: Task, length: int) -> None:
         """The carry leads into the key stream of another nonce, which may be in use."""

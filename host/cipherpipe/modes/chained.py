@@ -10,7 +10,7 @@ from dataclasses import replace
 from cipherpipe.catalogue.design import Design
 from cipherpipe.modes import questions
 from cipherpipe.modes.ecb import ECB, WholeBlocks
-from cipherpipe.modes.mode import PIECE_BYTES, Encipher, Mode, Operation, Span
+from cipherpipe.modes.mode import PIECE_BYTES, Encipher, Mode, Operation
 from cipherpipe.modes.stream import STREAM
 from cipherpipe.modes.task import Bookmark, Question, Record, Suite, Task
 from cipherpipe.modes.xor import xor
@@ -21,6 +21,8 @@ _BRIEF_BYTES = 128  # two of the widest words. A serial block takes a simulation
 
 
 class Chained(Mode):
+    is_chained = True
+
     def iv_bytes(self, suite: Suite) -> int:
         return suite.cipher.block_bytes
 
@@ -112,15 +114,13 @@ class Cfb(Chained):
     """The whole block is fed back."""
 
     name, gcrypt_number = "cfb", 2
+    has_key_stream = True
 
     def operation(self, decrypt: bool) -> Operation:
         return Operation.CFB_DECRYPT if decrypt else Operation.CFB_ENCRYPT
 
-    def spans(self, record: Record) -> Iterator[Span]:
-        return STREAM.spans(record)
-
-    def refuse_overlap(self, one: Record, other: Record, which: str) -> None:
-        STREAM.refuse_overlap(one, other, which)
+    def refuse_overlap(self, which: str, is_repeat: bool) -> None:
+        STREAM.refuse_overlap(which, is_repeat)
 
     def published(self, suite: Suite, decrypt: bool) -> tuple[Record, bytes]:
         vector = suite.key.vector

@@ -6,7 +6,8 @@ from dataclasses import replace
 from cipherpipe.catalogue.design import Design
 from cipherpipe.errors import UsageError
 from cipherpipe.modes import questions
-from cipherpipe.modes.mode import PIECE_BYTES, Encipher, Mode, Operation, Span
+from cipherpipe.modes.mode import PIECE_BYTES, Encipher, Mode, Operation
+from cipherpipe.modes.pattern import Pattern
 from cipherpipe.modes.task import Question, Record, Suite, Task
 
 _LONGEST_QUESTION_BLOCKS = 512  # twice round the deepest FIFO
@@ -16,6 +17,7 @@ class Ctr(Mode):
     """The whole block counts, big-endian, and wraps."""
 
     name, gcrypt_number = "ctr", 6
+    has_key_stream = True
 
     def operation(self, decrypt: bool) -> Operation:
         return Operation.CTR
@@ -30,20 +32,11 @@ class Ctr(Mode):
     def check_offset(self, task: Task, offset: int) -> None:
         pass
 
-    def counter(self, task: Task) -> tuple[bytes, int, int]:
-        """The part of the IV that stays, the first count, and how many counts there are."""
-        return b"", int.from_bytes(task.iv), 256 ** len(task.iv)
+    def pattern(self, task: Task) -> Pattern:
+        return super().pattern(task)._replace(counter_bytes=task.suite.iv_bytes)
 
-    def spans(self, record: Record) -> Iterator[Span]:
-        nonce, first, count = self.counter(task := record.task)
-        end = first + -(-len(record.data) // task.suite.block_bytes)
-        if end > first:
-            yield Span(task.key + nonce, first, end)
-        if end > count:  # it wraps
-            yield Span(task.key + nonce, 0, end - count)
-
-    def refuse_overlap(self, one: Record, other: Record, which: str) -> None:
-        if one != other:  # the very same message twice gives nothing away
+    def refuse_overlap(self, which: str, is_repeat: bool) -> None:
+        if not is_repeat:  # which gives nothing away
             raise UsageError(
                 f"{which} have the same key, and counters that overlap, which would give away "
                 "their XOR: give each a random IV"

@@ -5,9 +5,10 @@ from __future__ import annotations
 import abc
 from collections.abc import Callable, Iterator
 from enum import IntEnum
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from cipherpipe.errors import UsageError
+from cipherpipe.modes.pattern import Pattern
 
 if TYPE_CHECKING:
     from cipherpipe.catalogue.design import Design
@@ -37,14 +38,6 @@ class Operation(IntEnum):
     STREAM = 14
 
 
-class Span(NamedTuple):
-    """The stretch that a message takes of one key stream."""
-
-    stream: bytes
-    first: int
-    end: int
-
-
 class Mode(abc.ABC):
     name: str  # in a cipher.toml
     gcrypt_number: int  # Libgcrypt's for it, for the CPU's figures
@@ -54,6 +47,8 @@ class Mode(abc.ABC):
     state_bytes = 0  # that a job brings and takes back, in a stream that cannot seek
     largest_offset = 2**64 - 1
     streams = True  # output may be passed on before the input has ended
+    is_chained = False  # a job goes on from the last one's blocks: see `bookmark_after`
+    has_key_stream = False  # which no two messages may share: see `refuse_overlap`
     warning: str | None = None  # for someone who encrypts in it
     iv_hint = ""  # for someone whose IV has the wrong length
     usual_sectors: Sectors | None = None
@@ -90,6 +85,10 @@ class Mode(abc.ABC):
     def check_key(self, task: Task) -> None:  # noqa: B027
         """Refuse one that the mode is weak with."""
 
+    @property
+    def takes_any_key(self) -> bool:
+        return type(self).check_key is Mode.check_key
+
     def check_sectors(self, suite: Suite, sectors: Sectors) -> None:
         raise UsageError(f"a sector size is for XTS: {suite.name} takes none")
 
@@ -114,7 +113,7 @@ class Mode(abc.ABC):
     def bookmark_after(
         self, task: Task, position: int, given: memoryview, output: memoryview | None
     ) -> Bookmark | None:
-        """For a mode that goes on from a job's own blocks. `output` is None until it has come.
+        """Only for a mode that `is_chained`. `output` is None until it has come.
 
         Both start with the whole block that holds the byte at `position`.
         """
@@ -142,12 +141,20 @@ class Mode(abc.ABC):
         name = task.suite.name
         raise UsageError(f"an offset is for CTR, XTS and stream ciphers: {name} takes none")
 
-    def spans(self, record: Record) -> Iterator[Span]:
-        """What no other message may use."""
-        return iter(())
+    # Many messages.
 
-    def refuse_overlap(self, one: Record, other: Record, which: str) -> None:  # noqa: B027
-        """For two messages whose spans overlap."""
+    def pattern(self, task: Task) -> Pattern:
+        """A mode with a rule on lengths or IVs that this does not express must narrow it."""
+        suite, longest = task.suite, 2**31 - 1
+        sizes = suite.key_bytes, suite.iv_bytes, self.tag_bytes, suite.unit_bytes, longest
+        any_key = self.again(task) is not None  # a key that is scheduled needs its own witness
+        return Pattern(*sizes, 0, suite.block_bytes, task.decrypt, any_key, little_endian=False)
+
+    def refuse_overlap(self, which: str, is_repeat: bool) -> None:  # noqa: B027
+        """For two messages that take the same IV, or counter, under one key.
+
+        A repeat is the very same message twice.
+        """
 
     # Checking a card, and measuring it.
 

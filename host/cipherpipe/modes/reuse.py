@@ -1,17 +1,35 @@
 """Refusing to use a key stream twice, where one call shows both uses."""
 
-import itertools
-from collections.abc import Sequence
+from collections.abc import Callable
 
-from cipherpipe.modes.task import Record
+from cipherpipe import native
+from cipherpipe.modes.task import Bytes, Suite
+
+_SPAN_BYTES = 32  # as in native/spans.c
 
 
-def refuse_reuse(records: Sequence[Record]) -> None:
-    if len(records) < 2:
-        return
-    mode = records[0].task.suite.mode
-    spans = sorted((span, n) for n, record in enumerate(records) for span in mode.spans(record))
-    for (earlier, one), (later, other) in itertools.pairwise(spans):
-        if earlier.stream == later.stream and later.first < earlier.end:
+class Spans:
+    """The IVs that each message of a call takes under its key, as `native.survey` notes them."""
+
+    def __init__(self, suite: Suite) -> None:
+        self._suite, self._table = suite, bytearray()
+        self.key_numbers: dict[bytes, int] = {}
+
+    def room_for(self, count: int) -> bytearray:
+        return bytearray(count * _SPAN_BYTES)
+
+    def add(self, room: bytearray) -> None:
+        if self._table:
+            self._table += room
+        else:
+            self._table = room
+
+    def refuse_reuse(self, text_of: Callable[[int], Bytes]) -> None:
+        """`text_of` gives each message's input, or else each one's output."""
+        native.sort_spans(self._table)
+        at = 0
+        while overlap := native.next_overlap(self._table, at, self._suite.iv_bytes):
+            at, one, other, have_one_iv = overlap
+            is_repeat = bool(have_one_iv) and text_of(one) == text_of(other)
             which = f"messages {min(one, other)} and {max(one, other)}"
-            mode.refuse_overlap(records[one], records[other], which)
+            self._suite.mode.refuse_overlap(which, is_repeat)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from cipherpipe.catalogue.design import Design
 from cipherpipe.errors import UsageError
 from cipherpipe.modes import questions
-from cipherpipe.modes.mode import Encipher, Mode, Operation, Span
+from cipherpipe.modes.mode import Encipher, Mode, Operation
 from cipherpipe.modes.task import Question, Record, Suite, Task
 
 _UNIT_BYTES = 64  # a state stands only between two of the card's units
@@ -18,7 +18,7 @@ _RESUMED_KEYS = 32
 class Stream(Mode):
     """The card gives its state back with each job, and the stream's next job brings it again."""
 
-    name = "stream"
+    name, has_key_stream = "stream", True
     state_bytes = _UNIT_BYTES
     largest_offset = 2**40  # the card has to make all the key stream that it skips
 
@@ -45,12 +45,8 @@ class Stream(Mode):
     def check_offset(self, task: Task, offset: int) -> None:
         pass
 
-    def spans(self, record: Record) -> Iterator[Span]:
-        if record.data:
-            yield Span(record.task.key + record.task.iv, 0, 1)
-
-    def refuse_overlap(self, one: Record, other: Record, which: str) -> None:
-        if one != other:  # the very same message twice gives nothing away
+    def refuse_overlap(self, which: str, is_repeat: bool) -> None:
+        if not is_repeat:  # which gives nothing away
             raise UsageError(
                 f"{which} have the same key and IV, which would give away their XOR: give each "
                 "its own IV"

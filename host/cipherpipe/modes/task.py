@@ -9,6 +9,7 @@ from cipherpipe.catalogue.ciphers import Cipher, Key
 from cipherpipe.catalogue.design import Design
 from cipherpipe.errors import UsageError
 from cipherpipe.modes.mode import Mode, Operation
+from cipherpipe.modes.pattern import Pattern
 
 Bytes: TypeAlias = bytes | bytearray | memoryview
 
@@ -152,6 +153,9 @@ class Task:
 
     def can_go_on_from(self, position: int) -> bool:
         return self.suite.mode.can_go_on_from(self, position)
+
+    def pattern(self) -> Pattern:
+        return self.suite.mode.pattern(self)
 
     def at(self, bookmark: Bookmark) -> "Task":
         return self if bookmark is self.bookmark else replace(self, bookmark=bookmark)

@@ -10,6 +10,7 @@ from cipherpipe.errors import DataError, UsageError
 from cipherpipe.modes import questions
 from cipherpipe.modes.ecb import ECB
 from cipherpipe.modes.mode import PIECE_BYTES, Encipher, Mode, Operation
+from cipherpipe.modes.pattern import Pattern
 from cipherpipe.modes.task import Question, Record, Sectors, Suite, Task
 from cipherpipe.modes.xor import xor
 
@@ -67,6 +68,10 @@ class Xts(Mode):
 
     def longest_job(self, task: Task, position: int) -> int:
         return task.cut_bytes if self.takes_a_job_a_cut(task) else 2**32 - task.cut_bytes
+
+    def pattern(self, task: Task) -> Pattern:
+        pattern = super().pattern(task)
+        return pattern._replace(longest=min(pattern.longest, self.longest_job(task, 0)))
 
     def header_sectors(self, task: Task) -> tuple[int, bool]:
         if not task.sectors or self.takes_a_job_a_cut(task):

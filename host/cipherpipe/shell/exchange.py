@@ -26,13 +26,11 @@ _STALE_READS = 8192  # 128 KiB even at one beat a read: more than the DMA core c
 
 
 class Parcel(Protocol):
-    """What one DMA call each way carries, as a Batch does."""
+    """What goes to the card at one time, as a Batch does: mostly one DMA call each way."""
 
-    @property
-    def request(self) -> memoryview: ...
+    def sends(self) -> list[memoryview]: ...
 
-    @property
-    def reply(self) -> memoryview: ...
+    def receives(self) -> list[memoryview]: ...
 
     def finish(self) -> None: ...
 
@@ -92,9 +90,9 @@ class Exchange:
                 if more and free:
                     more = fill(free[-1], not flying)
                     free[-1].finish()
-                    if free[-1].request:
+                    if sends := free[-1].sends():
                         flying.append(free.pop())
-                        self._start(flying[-1])
+                        self._start(sends, flying[-1].receives())
                         continue
                 if flying:
                     self._finish()
@@ -149,10 +147,13 @@ class Exchange:
         self._submit(self._sender, partial(move_all, "write", self.transport.send, header))
         self._finish()
 
-    def _start(self, batch: Parcel) -> None:
-        receive = partial(move_all, "read", self.transport.receive, batch.reply)
-        self._submit(self._receiver, receive if batch.reply else lambda: None)
-        self._submit(self._sender, partial(move_all, "write", self.transport.send, batch.request))
+    def _start(self, sends: list[memoryview], receives: list[memoryview]) -> None:
+        self._submit(self._receiver, partial(self._move, "read", self.transport.receive, receives))
+        self._submit(self._sender, partial(self._move, "write", self.transport.send, sends))
+
+    def _move(self, call: str, move: Callable[[memoryview], int], views: list[memoryview]) -> None:
+        while views and not self._failures:
+            move_all(call, move, views.pop(0))  # so that no thread holds on to a caller's buffer
 
     def _submit(self, thread: DmaThread, call: Callable[[], None]) -> None:
         self._transfers.append(Transfer(call, self._failures))  # first, so that none runs unlisted

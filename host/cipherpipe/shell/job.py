@@ -4,14 +4,25 @@ import itertools
 import os
 from typing import NamedTuple
 
+from cipherpipe import native
 from cipherpipe.errors import DeviceError
 from cipherpipe.modes.mode import Operation
 from cipherpipe.modes.task import Task
 from cipherpipe.shell import protocol
-from cipherpipe.shell.protocol import Trailer, padded
+from cipherpipe.shell.protocol import padded
+
+LONGEST_TRAIN = 4096  # of jobs that follow one, and take the ids after its own
 
 # A random start, so that a reply left over from another process cannot pass for one of ours.
-_job_numbers = itertools.count(int.from_bytes(os.urandom(4)))
+_job_numbers = itertools.count(int.from_bytes(os.urandom(4)), 1 + LONGEST_TRAIN)
+
+_FLAWS = {  # as native/wire.h numbers them
+    1: "a reply is out of step with its job: data was lost or repeated",
+    2: "data was damaged on its way to the card",
+    3: "data was damaged on its way from the card",
+    4: "a tag was damaged on its way from the card",
+}
+_REFUSED = 256  # plus the status
 
 
 class Job(NamedTuple):
@@ -34,22 +45,15 @@ class Job(NamedTuple):
         sectors = task.suite.mode.header_sectors(task)
         protocol.write_header(into, *lead, task.key, task.iv_at(position), *rest, *sectors)
 
-    def check_reply(self, trailer: Trailer, crc_in: int, crc_out: int) -> None:
+    def check_reply(self, trailer: bytes | memoryview, crc_in: int, crc_out: int) -> None:
         """After this, the only status but 0 is that of a forged message."""
-        if not trailer.answers(self.operation, self.job_id, self.length):
-            raise DeviceError("a reply is out of step with its job: data was lost or repeated")
-        forged = self.operation is Operation.OPEN and trailer.status == protocol.FORGED
-        if trailer.status and not forged:
-            reason = protocol.REFUSALS.get(trailer.status, f"status {trailer.status}")
-            raise DeviceError(f"the card refused a job: {reason}")
-        if self.operation is Operation.GENERATE:
-            return
-        if trailer.crc_in != crc_in:
-            raise DeviceError("data was damaged on its way to the card")
-        if trailer.crc_out != crc_out:
-            raise DeviceError("data was damaged on its way from the card")
-        if self.operation in (Operation.SEAL, Operation.OPEN):
-            # No CRC covers a trailer. A verdict counts only with the tag that goes with it.
-            expected = bytes(len(trailer.tag)) if forged else self.tag or trailer.tag
-            if not trailer.tag_is_intact or trailer.tag != expected:
-                raise DeviceError("a tag was damaged on its way from the card")
+        operation, job_id, length, _, tag = self
+        if flaw := native.flaw_of(trailer, operation, job_id, length, tag, crc_in, crc_out):
+            raise flawed(flaw)
+
+
+def flawed(flaw: int) -> DeviceError:
+    if flaw in _FLAWS:
+        return DeviceError(_FLAWS[flaw])
+    reason = protocol.REFUSALS.get(status := flaw - _REFUSED, f"status {status}")
+    return DeviceError(f"the card refused a job: {reason}")

@@ -74,7 +74,7 @@ class Link:
             return False
 
         def run() -> Trailer:
-            trailer = LongMessage(record, keep_ending).run(self.exchange)
+            trailer = LongMessage(record, keep_ending).run(self.exchange, self._batches)
             self.exchange.run(self._batches, fill, lambda _none: None)
             return trailer
 

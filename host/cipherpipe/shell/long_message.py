@@ -1,26 +1,29 @@
 """A message or data unit that is too long for a batch: one job, in several DMA calls."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
-from crc32c import crc32c
-
+from cipherpipe import native
 from cipherpipe.modes.task import Record
 from cipherpipe.shell import protocol
+from cipherpipe.shell.batch import Batch
 from cipherpipe.shell.exchange import Exchange
 from cipherpipe.shell.job import Job
 from cipherpipe.shell.protocol import HEADER_BYTES, TRAILER_BYTES, UNIT_BYTES, Trailer, padded
-from cipherpipe.transport.dma import allocate
-
-_PIECES = 3
 
 
 class _Piece:
     """A stretch of the job, and as much of the reply as the card sends for it."""
 
-    def __init__(self, capacity: int) -> None:
-        self.requests = allocate(HEADER_BYTES + capacity)
-        self.replies = allocate(capacity + TRAILER_BYTES)
+    def __init__(self, lender: Batch) -> None:
+        lender.clear()  # Ctrl-C may have left keys in it
+        self.requests, self.replies = lender.buffers()
         self.clear()
+
+    def sends(self) -> list[memoryview]:
+        return [self.request]
+
+    def receives(self) -> list[memoryview]:
+        return [self.reply] if self.reply else []
 
     def finish(self) -> None:
         pass
@@ -40,14 +43,14 @@ class LongMessage:
         self._record, self._write = record, write
         self._job = Job.new(record.task.operation, len(record.data), record.tag)
         self._crc_in = self._crc_out = self._sent = self._received = 0
-        self._trailers: list[Trailer] = []
+        self._trailer = b""
 
-    def run(self, card: Exchange) -> Trailer:
-        capacity = card.transport.chunk_bytes
-        parts, pieces = self._parts(capacity), [_Piece(capacity) for _ in range(_PIECES)]
+    def run(self, card: Exchange, batches: Sequence[Batch]) -> Trailer:
+        """It borrows the buffers of these batches."""
+        parts, pieces = self._parts(batches[0].capacity), [_Piece(batch) for batch in batches]
         card.run(pieces, lambda piece, _idle: self._fill(piece, *next(parts)), self._consume)
-        self._job.check_reply(self._trailers[0], self._crc_in, self._crc_out)
-        return self._trailers[0]
+        self._job.check_reply(self._trailer, self._crc_in, self._crc_out)
+        return protocol.read_trailer(self._trailer)
 
     def _parts(self, capacity: int) -> Iterator[tuple[memoryview, bool]]:
         """Each with whether it comes back, which associated data does not."""
@@ -65,9 +68,9 @@ class LongMessage:
         if start:
             self._job.write_header(piece.requests, task, 0, len(aad))
         piece.request = piece.requests[: start + padded(len(part))]
-        piece.request[start : start + len(part)] = part
-        piece.request[start + len(part) :] = bytes(padded(len(part)) - len(part))
-        self._crc_in = crc32c(piece.request[start:], self._crc_in)
+        body, padding = piece.request[start : start + len(part)], piece.request[start + len(part) :]
+        crc = native.copy(body, part, self._crc_in)
+        self._crc_in = native.copy(padding, bytes(len(padding)), crc)
         self._sent += len(part)
         is_last = self._sent == len(aad) + len(data)
         reply_bytes = padded(len(part)) if returns else 0
@@ -78,8 +81,7 @@ class LongMessage:
 
     def _consume(self, reply: memoryview) -> None:
         payload = reply[: self._job.payload_bytes - self._received]
-        self._crc_out = crc32c(payload, self._crc_out)
+        self._crc_out = native.crc32c(payload, self._crc_out)
         self._write(payload[: max(0, self._job.length - self._received)])
         self._received += len(payload)
-        if len(reply) > len(payload):
-            self._trailers.append(protocol.read_trailer(reply, len(payload)))
+        self._trailer = bytes(reply[len(payload) :])

@@ -3,9 +3,8 @@
 import struct
 from typing import NamedTuple
 
-from crc32c import crc32c
-
 from cipherpipe.modes.mode import Operation
+from cipherpipe.native import crc32c
 from cipherpipe.shell.registers import EXPECTED_VERSION_PROTOCOL as VERSION
 
 UNIT_BYTES = 64
@@ -43,12 +42,6 @@ class Trailer(NamedTuple):
     end_clock: int
     tag: bytes
     tag_check: bytes
-
-    @property
-    def tag_is_intact(self) -> bool:
-        return (
-            bytes(a ^ b for a, b in zip(self.tag[:8], self.tag[8:], strict=True)) == self.tag_check
-        )
 
     @property
     def new_tag(self) -> bytes:

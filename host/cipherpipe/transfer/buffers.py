@@ -1,15 +1,16 @@
 """Encrypting buffers: many small ones share a DMA call, and a large one is spread over several."""
 
-import io
 import itertools
 from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
+from cipherpipe import native
 from cipherpipe.modes.task import START, Bookmark, Record, Task
 from cipherpipe.shell.batch import Batch, Result
 from cipherpipe.shell.link import Link
+from cipherpipe.transfer.new_bytes import NewBytes
 
 Write = Callable[[memoryview], object]
 
@@ -20,7 +21,9 @@ class Request(NamedTuple):
     task: Task
     position: int  # of `data` in the task's stream
     data: memoryview
-    write: Write  # is given the output in order, in pieces that it must copy
+    # A function is given the output in order, checked, in pieces that it must copy. A buffer, which
+    # is as long as `data` and apart from it, holds nothing that counts unless `transform` returns.
+    output: Write | memoryview
 
 
 def transform(link: Link, requests: Iterable[Request]) -> Bookmark:
@@ -47,36 +50,48 @@ def _is_long(link: Link, request: Request) -> bool:
 
 
 def _one_by_one(link: Link, requests: Iterable[Request]) -> None:
-    for task, position, data, write in requests:
+    for task, position, data, output in requests:
         for at in range(0, len(data), size := task.cut_bytes):
             unit = replace(task, iv=task.iv_at(position + at), sectors=None)
-            output = io.BytesIO()  # which is checked only at its end
-            link.run_long(Record(unit, data[at : at + size], data[:0], b""), output.write)
-            write(output.getbuffer())
+            record = Record(unit, data[at : at + size], data[:0], b"")
+            if isinstance(output, memoryview):
+                link.run_long(record, filling(output[at:]))
+            else:
+                held = memoryview(bytearray(len(record.data)))  # it is checked only at its end
+                link.run_long(record, filling(held))
+                output(held)
+
+
+def filling(buffer: memoryview) -> Write:
+    """A function that puts each piece behind the last."""
+
+    def write(piece: memoryview) -> None:
+        nonlocal buffer
+        native.copy(buffer[: len(piece)], piece)
+        buffer = buffer[len(piece) :]
+
+    return write
 
 
 def _in_batches(link: Link, waiting: deque[Request]) -> Bookmark:
-    writers, latest, was_cut = deque[Write](), START, False
+    writers, latest, was_cut = deque[Write | None](), START, False
 
     def fill(batch: Batch, _idle: bool) -> bool:
         nonlocal was_cut
         while waiting:
-            task, position, data, write = waiting[0]
+            task, position, data, output = waiting[0]
             if was_cut and not task.can_go_on_from(position):
                 if writers:  # the last of those jobs will bring the state back
                     return True
                 task = task.at(latest)
-            space = batch.space(task, position)
-            size = (
-                len(data) if len(data) <= len(space) else len(space) - len(space) % task.cut_bytes
-            )
+            into, write = (output, None) if isinstance(output, memoryview) else (None, output)
+            task, size = batch.take(task, position, data, into)
             if not size:
                 return True
-            space[:size] = data[:size]
-            task = batch.add(task, position, size)
             writers.append(write)
             if was_cut := size < len(data):
-                waiting[0] = Request(task, position + size, data[size:], write)
+                rest = output if into is None else into[size:]
+                waiting[0] = Request(task, position + size, data[size:], rest)
             else:
                 waiting.popleft()
         return False
@@ -84,7 +99,8 @@ def _in_batches(link: Link, waiting: deque[Request]) -> Bookmark:
     def consume(results: list[Result]) -> None:
         nonlocal latest
         for result in results:
-            writers.popleft()(result.output)
+            if write := writers.popleft():
+                write(result.output)
             latest = result.bookmark
 
     link.run(fill, consume)
@@ -94,18 +110,15 @@ def _in_batches(link: Link, waiting: deque[Request]) -> Bookmark:
 def caught_up(link: Link, task: Task, position: int) -> Task:
     """The task, able to go on from there. A card that cannot seek enciphers zeros up to it."""
 
-    def wipe(key_stream: memoryview) -> None:
-        key_stream[:] = zeros[: len(key_stream)]
-
     while not task.can_go_on_from(position):
         start = task.bookmark.position
         zeros = memoryview(bytes(min(position - start, _SKIPPED_AT_ONCE)))
-        task = task.at(transform(link, [Request(task, start, zeros, wipe)]))
+        task = task.at(transform(link, [Request(task, start, zeros, native.wipe)]))
     return task
 
 
 def transform_one(link: Link, task: Task, data: bytes, position: int = 0) -> bytes:
-    output = io.BytesIO()
+    output = NewBytes(len(data))
     task = caught_up(link, task, position)
-    transform(link, [Request(task, position, memoryview(data), output.write)])
-    return output.getvalue()
+    transform(link, [Request(task, position, memoryview(data), output.view())])
+    return output.finished()

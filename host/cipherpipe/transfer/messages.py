@@ -1,18 +1,21 @@
-"""Whole messages through an AEAD. Nothing is given out unless every tag matches."""
+"""Whole messages through a link. Nothing is given out unless every tag matches."""
 
-import io
-import itertools
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from cipherpipe.errors import DataError, InvalidTag, UsageError
 from cipherpipe.modes.task import LARGEST_MESSAGE, Bytes, Record, Task, as_view
 from cipherpipe.shell.batch import Batch, Result, job_bytes
 from cipherpipe.shell.link import Link
 from cipherpipe.shell.protocol import FORGED, HEADER_BYTES
+from cipherpipe.transfer.buffers import Request, filling, transform
+from cipherpipe.transfer.new_bytes import NewBytes
+
+_MOST_LONG_AT_ONCE = 1024
 
 
-def make_record(task: Task, data: Bytes, aad: Bytes | None, copy: bool = False) -> Record:
+def make_record(task: Task, data: Bytes, aad: Bytes | None) -> Record:
     """A checked message for any cipher. To decrypt, an AEAD's `data` ends with its tag."""
     if aad is not None and not task.suite.mode.tag_bytes:
         raise UsageError(f"{task.suite.name} authenticates nothing, so it takes no aad")
@@ -25,52 +28,93 @@ def make_record(task: Task, data: Bytes, aad: Bytes | None, copy: bool = False) 
     task.check_length(len(view))
     if len(associated) > LARGEST_MESSAGE:
         raise DataError(f"the aad is limited to 2^31 - 1 bytes, and has {len(associated)}")
-    if copy:
-        view, associated = _own(view), _own(associated)
     return Record(task, view, associated, tag)
 
 
 def run_records(link: Link, records: Sequence[Record]) -> list[bytes]:
-    def is_long(record: Record) -> bool:
-        return job_bytes(record) > HEADER_BYTES + link.transport.chunk_bytes
-
     if records:
         link.prepare_for(max(records, key=lambda record: len(record.data)))
-    outputs: list[bytes | None] = []
-    for long, group in itertools.groupby(records, is_long):
-        outputs += (_run_long if long else _run_short)(link, group)
+    outputs: list[Any] = list(records)
+    replace_by_outputs(link, outputs, records.__getitem__)
+    refuse_forgeries(outputs)
+    return outputs
+
+
+def refuse_forgeries(outputs: list[Any]) -> None:
     if None in outputs:
-        which = f"message {outputs.index(None)}: " if len(records) > 1 else ""
+        which = f"message {outputs.index(None)}: " if len(outputs) > 1 else ""
         raise InvalidTag(
             f"{which}the tag does not match: the key, the IV or the aad is wrong, "
             "or the message was changed"
         )
-    return [output for output in outputs if output is not None]
 
 
-def _run_short(link: Link, records: Iterable[Record]) -> list[bytes | None]:
-    """None stands for a forged message."""
-    waiting, outputs = deque(records), list[bytes | None]()
+def replace_by_outputs(link: Link, messages: list[Any], record_at: Callable[[int], Record]) -> None:
+    """Put each checked message's output in its place, or None if it is forged."""
+    at = 0
+    while at < len(messages):
+        record = record_at(at)
+        if _is_short(link, record):
+            at = _run_short(link, messages, record_at, at, record)
+        elif record.task.suite.mode.streams:
+            at = _run_in_several_jobs(link, messages, record_at, at)
+        else:
+            messages[at] = _run_long(link, record)
+            at += 1
+
+
+def _is_short(link: Link, record: Record) -> bool:
+    """Whether it is one job, which a batch can hold."""
+    is_one_job = len(record.data) <= record.task.suite.mode.longest_job(record.task, 0)
+    return is_one_job and job_bytes(record) <= HEADER_BYTES + link.transport.chunk_bytes
+
+
+def _run_short(
+    link: Link, messages: list[Any], record_at: Callable[[int], Record], at: int, record: Record
+) -> int:
+    """From this record, at its place, up to the next message that is not short."""
+    places = deque[int]()
 
     def fill(batch: Batch, _idle: bool) -> bool:
-        while waiting and batch.add_record(waiting[0]):
-            waiting.popleft()
-        return bool(waiting)
+        nonlocal at, record
+        while True:
+            if not record.data and record.task.suite.mode.streams:
+                messages[at] = b""
+                at += 1
+            elif batch.add_record(record):
+                places.append(at)
+                at += 1 + batch.add_train(messages, at + 1)
+            else:
+                return True
+            if at == len(messages) or not _is_short(link, record := record_at(at)):
+                return False
 
     def consume(results: list[Result]) -> None:
-        outputs.extend(None if result.forged else result.with_new_tag() for result in results)
+        for result in results:
+            place, outputs = places.popleft(), result.whole()
+            messages[place : place + len(outputs)] = outputs
 
     link.run(fill, consume)
-    return outputs
+    return at
 
 
-def _run_long(link: Link, records: Iterable[Record]) -> Iterator[bytes | None]:
-    for record in records:
-        output = io.BytesIO()  # which gives up its bytes without a copy
-        trailer = link.run_long(record, output.write)
-        output.write(trailer.new_tag)
-        yield None if trailer.status == FORGED else output.getvalue()
+def _run_in_several_jobs(
+    link: Link, messages: list[Any], record_at: Callable[[int], Record], start: int
+) -> int:
+    """Up to the next message that is short."""
+    records = []
+    for at in range(start, min(len(messages), start + _MOST_LONG_AT_ONCE)):
+        if _is_short(link, record := record_at(at)):
+            break
+        records.append((record, NewBytes(len(record.data))))
+    transform(link, (Request(each.task, 0, each.data, output.view()) for each, output in records))
+    messages[start : start + len(records)] = [output.finished() for _, output in records]
+    return start + len(records)
 
 
-def _own(view: memoryview) -> memoryview:
-    return view if isinstance(view.obj, bytes) else memoryview(bytes(view))
+def _run_long(link: Link, record: Record) -> bytes | None:
+    size, task = len(record.data), record.task
+    output = NewBytes(size + (0 if task.decrypt else task.suite.mode.tag_bytes))
+    trailer = link.run_long(record, filling(output.view()))
+    output.view()[size:] = trailer.new_tag
+    return None if trailer.status == FORGED else output.finished()

@@ -7,6 +7,7 @@ from cipherpipe.modes.task import Task
 from cipherpipe.shell.batch import Batch, Result
 from cipherpipe.shell.link import Link
 from cipherpipe.transfer.buffers import Request, caught_up, transform
+from cipherpipe.transfer.writing import WriteAll, writing_behind
 
 _PIECE_BYTES = 1 << 20
 
@@ -25,27 +26,33 @@ class Stream:
             self._check_length(offset + size)
 
     def run(self, link: Link, sink: Sink) -> None:
+        with writing_behind(sink) as write:
+            if self._task.suite.mode.takes_a_job_a_cut(self._task):
+                self._run_in_pieces(link, write)
+            else:
+                self._run_in_batches(link, write)
+
+    def _run_in_batches(self, link: Link, write: WriteAll) -> None:
         def consume(results: list[Result]) -> None:
             for result in results:
-                self._write(sink, result.output)
+                self._write(write, result.output)
                 if not self._task.can_go_on_from(self._position):
                     self._task = self._task.at(result.bookmark)
 
-        if self._task.suite.mode.takes_a_job_a_cut(self._task):
-            self._run_in_pieces(link, sink)
-            return
         self._task = caught_up(link, self._task, self._position)
         link.run(self._fill, consume)
         if self._strips_padding:
-            sink.write(_unpadded(self._last_block))
+            write([_unpadded(self._last_block)])
 
-    def _run_in_pieces(self, link: Link, sink: Sink) -> None:
+    def _run_in_pieces(self, link: Link, write: WriteAll) -> None:
         """For jobs so small that a batch should hold many, or so large that it cannot hold one."""
         size = max(1, _PIECE_BYTES // self._unit) * self._unit
         while piece := self._source.read(size):
             if not self._task.sectors and self._source.peek(1):  # before any of it is written
                 self._check_length(len(piece) + 1)
-            transform(link, [Request(self._task, self._position, memoryview(piece), sink.write)])
+            output = memoryview(bytearray(len(piece)))
+            transform(link, [Request(self._task, self._position, memoryview(piece), output)])
+            write([output])
             self._position += len(piece)
 
     def _fill(self, batch: Batch, idle: bool) -> bool:
@@ -71,11 +78,12 @@ class Stream:
             self._position += whole
         return not self._source.ended
 
-    def _write(self, sink: Sink, output: memoryview) -> None:
+    def _write(self, write: WriteAll, output: memoryview) -> None:
         if self._strips_padding:
-            sink.write(self._last_block)
-            output, self._last_block = output[: -self._unit], bytes(output[-self._unit :])
-        sink.write(output)
+            write([self._last_block, output[: -self._unit]])
+            self._last_block = bytes(output[-self._unit :])
+        else:
+            write([output])
 
     def _check_length(self, length: int) -> None:
         if self._strips_padding and (length % self._unit or not length):

@@ -1,7 +1,6 @@
 """The buffers and threads that the XDMA driver needs of its callers."""
 
 import contextlib
-import ctypes
 import mmap
 import os
 import queue
@@ -11,22 +10,28 @@ import time
 import weakref
 from collections.abc import Callable
 
+from cipherpipe.native import address_of as address_of
+
 ALIGNMENT = 64  # of the address and the length of every transfer
 
 _HUGE_PAGE = 2 << 20
 _MADV_WIPEONFORK = 18  # Linux 4.14; the mmap module has no name for it
 
 
+class _Pages(mmap.mmap):
+    """The owner of every buffer that `allocate` makes, by which they are known."""
+
+
 def allocate(size: int) -> memoryview:
     """A writable, page-aligned buffer of zeros, left out of core dumps and of forked children."""
     huge = size - size % _HUGE_PAGE  # huge pages are quicker to fill, to checksum and to pin
-    buffer = mmap.mmap(-1, size + _HUGE_PAGE if huge else size, flags=mmap.MAP_PRIVATE)
+    buffer = _Pages(-1, size + _HUGE_PAGE if huge else size, flags=mmap.MAP_PRIVATE)
     start = -address_of(memoryview(buffer)) % _HUGE_PAGE if huge else 0
     try:
         # Copy-on-write after a fork would move pages while the driver has them pinned.
         buffer.madvise(_MADV_WIPEONFORK)
     except OSError:
-        buffer, start = mmap.mmap(-1, size), 0  # shared pages do not move either
+        buffer, start = _Pages(-1, size), 0  # shared pages do not move either
     buffer.madvise(mmap.MADV_DONTDUMP)
     if huge:
         with contextlib.suppress(OSError):
@@ -34,8 +39,16 @@ def allocate(size: int) -> memoryview:
     return memoryview(buffer)[start : start + size]
 
 
-def address_of(buffer: memoryview) -> int:
-    return ctypes.addressof(ctypes.c_char.from_buffer(buffer))
+def for_dma(view: memoryview) -> memoryview | None:
+    """The same bytes as a slice of their allocation, if they lie in one and start aligned."""
+    owner: object = view
+    while isinstance(owner, memoryview) or hasattr(owner, "__array_interface__"):  # as NumPy's
+        owner = owner.obj if isinstance(owner, memoryview) else getattr(owner, "base", None)
+    if not isinstance(owner, _Pages):
+        return None
+    start = address_of(view) - address_of(whole := memoryview(owner))
+    is_usable = 0 <= start <= len(whole) - len(view) and not start % ALIGNMENT
+    return whole[start : start + len(view)] if is_usable else None
 
 
 class Transfer:

@@ -54,7 +54,6 @@ class GuardedBatch(Batch):
         super().__init__(capacity, spare=_SPARE_BYTES)
         self._guard = guard
         self._latest: Task | None = None  # its key has yet to be witnessed
-        self._latest_end = 0  # in its stream
         self._untrusted: dict[tuple[bytes, int], tuple[_Witness, Record]] = {}
         # By each check's place among the jobs. A view is of the output that it is to repeat.
         self._expected: dict[int, _Witness | Question | memoryview] = {}
@@ -64,24 +63,31 @@ class GuardedBatch(Batch):
         return super().space(task, position)
 
     def add(self, task: Task, position: int, size: int) -> Task:
-        self._latest, self._latest_end = task, position + size
+        self._latest = task
         return super().add(task, position, size)
+
+    def take(
+        self, task: Task, position: int, data: memoryview, into: memoryview | None = None
+    ) -> tuple[Task, int]:
+        after, size = super().take(task, position, data, into)
+        if size:
+            self._latest = task
+        return after, size
 
     def add_record(self, record: Record) -> bool:
         self._turn_to(record.task)
         if added := super().add_record(record):
-            self._latest, self._latest_end = record.task, len(record.data)
+            self._latest = record.task
         return added
 
     def follow(self, record: Record, output_ending: memoryview) -> None:
         """Hold only the checks of a message that has just passed the card in pieces."""
-        self._latest, self._latest_end = record.task, len(record.data)
-        self._check_latest(LONG_BYTES, record.data, output_ending)
+        self._check_last(LONG_BYTES, record.task, 0, record.data, output_ending)
 
     def finish(self) -> None:
-        size = LONG_BYTES if len(self.request) >= _LARGE_BATCH else SHORT_BYTES
+        size = LONG_BYTES if sum(map(len, self.sends())) >= _LARGE_BATCH else SHORT_BYTES
         if self._latest:
-            self._check_latest(size, *self.last_job())
+            self._check_last(size, *self.last_job())
         if not self._untrusted:
             return
         # Last first: if the card took one key for the one before it, that shows in this order.
@@ -114,18 +120,19 @@ class GuardedBatch(Batch):
         if latest and latest.key != task.key and not latest.suite.mode.again(latest):
             self._witness(latest, SHORT_BYTES)
 
-    def _check_latest(self, size: int, given: memoryview, output: memoryview) -> None:
-        assert self._latest
-        if again := self._latest.suite.mode.again(self._latest):
-            position, part = self._latest_end - len(given[-SHORT_BYTES:]), slice(-SHORT_BYTES, None)
+    def _check_last(
+        self, size: int, task: Task, start: int, given: memoryview, output: memoryview
+    ) -> None:
+        if again := task.suite.mode.again(task):
+            position, part = start + len(given[:-SHORT_BYTES]), slice(-SHORT_BYTES, None)
             if not again.can_go_on_from(position):
-                position, part = self._latest_end - len(given), slice(SHORT_BYTES)
+                position, part = start, slice(SHORT_BYTES)
             if given:
                 self._add_check(output[part], Record(again, given[part], given[:0], b""), position)
-            self._ask(self._latest, size)
+            self._ask(task, size)
             self._latest = None
         else:
-            self._witness(self._latest, size)
+            self._witness(task, size)
 
     def _witness(self, task: Task, size: int) -> None:
         (known,) = self._guard.question(task, size).records
