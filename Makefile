@@ -83,8 +83,8 @@ wrappers: setup ## Regenerate the AXI-Stream wrappers' table of ciphers
 answers: setup ## Regenerate the known answers that every card is checked against
 	cd tests && ../.venv/bin/python -m support.answers
 
-host-bench: setup ## The host path's speed against dd, with a responder in place of the card
-	.venv/bin/python tools/host_bench/host_bench.py
+host-bench: setup ## The host's ceiling, with a stand-in for the card: make host-bench [RECORD=1]
+	.venv/bin/python tools/host_bench/host_bench.py $(if $(filter-out 0,$(RECORD)),--record)
 
 report: setup ## Record the job-size sweep, and draw build/report and the pictures in docs/
 	mkdir -p build
@@ -104,7 +104,7 @@ setup: .tools/.installed ## Install the development tools
 clean: ## Remove builds and installed tools
 	rm -rf build .venv .tools
 
-.venv/.demo: pyproject.toml
+.venv/.demo: pyproject.toml $(wildcard host/cipherpipe/native/*.[ch])
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and \
 	  "cipherpipe needs Python 3.11 or later: run make PYTHON=/path/to/python3.11")'
 	test -x .venv/bin/python || $(PYTHON) -m venv .venv

@@ -1,186 +1,182 @@
-"""Measure the host path alone: `cipherpipe encrypt` against dd, over the same two kernel pipes.
-
-The card is replaced by responder.cpp. docs/xdma.md has the method.
-"""
+"""Measure the host's ceiling, with a stand-in for the card. docs/host-speed.md has the method."""
 
 import argparse
-import contextlib
 import json
 import os
 import platform
-import select
-import statistics
+import re
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import click
+import stand_in
+import workloads
+from tabulate import tabulate
 
+import cipherpipe
 from cipherpipe.cli.options import ByteCount
 from cipherpipe.errors import Error
-from cipherpipe.shell import registers
-from cipherpipe.shell.registers import Register
-from cipherpipe.transport.sim.toolchain import find_toolchain
 
-LEAST_SHARE_OF_DD = 0.70
-MOST_MEGABYTES = 200
+PAGE = Path(__file__).resolve().parents[2] / "docs" / "figures.md"
+_RECORDED = re.compile(r"(?s)(<!-- make host-bench RECORD=1 -->\n).*?(<!-- end -->)")
 
-_HERE = Path(__file__).parent
-_CRC_FLAGS = {"x86_64": ["-msse4.2"], "aarch64": ["-march=armv8-a+crc"]}
-
-
-class Run(NamedTuple):
-    seconds: float
-    peak_bytes: int  # resident, in the first of its processes
-
-
-class Rig:
-    """Two FIFOs and a file of registers, named as the driver's nodes, and a file of input."""
-
-    def __init__(self, folder: Path, source: int, size: int) -> None:
-        self._folder, self._source, self._size = folder, source, size
-        self._h2c, self._c2h = folder / "xdma0_h2c_0", folder / "xdma0_c2h_0"
-        os.mkfifo(self._h2c)
-        os.mkfifo(self._c2h)
-        (folder / "xdma0_user").write_bytes(_aes_registers())
-        self._compile("responder", *_CRC_FLAGS.get(platform.machine(), []), "-static-libstdc++")
-        self._compile("whole_reads", "-shared", "-fPIC", "-U_FORTIFY_SOURCE", "-Wl,--as-needed")
-
-    def dd(self) -> Run:
-        writer = ["dd", f"of={self._h2c}", "bs=4M", "status=none"]
-        reader = ["dd", f"if={self._c2h}", "of=/dev/null", "bs=4M", "status=none"]
-        return self._time("copy", [writer, reader], {})
-
-    def cipherpipe(self) -> Run:
-        command = [sys.executable, str(_HERE / "unjudged.py"), "encrypt", "-c", "aes-256-ctr"]
-        command += ["--key", "5a" * 32, "--iv", "00" * 16, "-o", "/dev/null"]
-        command += ["--device", "xdma:./xdma0"]
-        variables = {"LD_PRELOAD": "./whole_reads", "CIPHERPIPE_SYSROOT": str(self._folder)}
-        return self._time("frame", [command], variables)
-
-    def _time(
-        self, mode: str, commands: Sequence[Sequence[str]], variables: Mapping[str, str]
-    ) -> Run:
-        """From the start of the commands to their exit, so Python's start-up counts."""
-        os.lseek(self._source, 0, os.SEEK_SET)
-        with contextlib.ExitStack() as stack:
-            serve = ["./responder", mode, str(self._h2c), str(self._c2h)]
-            responder = stack.enter_context(self._started(serve, stdout=subprocess.PIPE))
-            start, options = (
-                time.perf_counter(),
-                {"stdin": self._source, "env": os.environ | variables},
-            )
-            processes = [stack.enter_context(self._started(each, **options)) for each in commands]
-            peak = _watch_memory(processes[0].pid)
-            if any(process.wait() for process in processes):
-                raise Error(f"{Path(commands[0][0]).name} failed")
-            seconds = time.perf_counter() - start
-            if int(responder.communicate()[0] or 0) < self._size:  # the checks add to it
-                raise Error("the responder did not see the whole input")
-        return Run(seconds, peak)
-
-    @contextlib.contextmanager
-    def _started(self, command: Sequence[str], **options: Any) -> Iterator[subprocess.Popen[bytes]]:
-        with subprocess.Popen(command, cwd=self._folder, **options) as process:
-            try:
-                yield process
-            finally:
-                process.kill()
-
-    def _compile(self, name: str, *flags: str) -> None:
-        command = [str(find_toolchain().compiler), "-std=c++17", "-O2", "-Wall", *flags]
-        subprocess.run([*command, _HERE / f"{name}.cpp", "-o", self._folder / name], check=True)
+# The first of each group is the baseline of its ratios.
+GROUPS = {
+    "Buffers of {buffer}": {
+        "copy": "A plain copy",
+        "update_into": "`update_into`",
+        "own_buffers": "`update_into`, with the card's own buffers",
+        "encrypt": "`encrypt`, to new bytes",
+        "aead_message": "`encrypt`, as one AES-GCM message",
+        "cpu_aes_ctr": "The CPU's AES-256-CTR",
+        "cpu_chacha": "The CPU's ChaCha20-Poly1305",
+        "cpu_serpent": "The CPU's Serpent-CTR, on 1 MiB",
+    },
+    "Messages of 1 KiB": {
+        "cpu_small": "`cryptography`'s AES-GCM in a loop",
+        "many_gcm": "`encrypt_many`, AES-GCM",
+        "many_ctr": "`encrypt_many`, AES-CTR",
+        "many_iterator": "`encrypt_many`, AES-GCM from an iterator",
+        "many_keys_chacha": "`encrypt_many`, ChaCha20-Poly1305 with a key for each",
+        "many_keys_gcm": "`encrypt_many`, AES-GCM with a key for each",
+        "singly": "`encrypt` in a loop",
+    },
+    "AEAD records of 16 KiB": {
+        "cpu_records": "`cryptography`'s AES-GCM in a loop",
+        "seal_records": "`encrypt_many`",
+        "open_records": "`decrypt_many`",
+    },
+    "A file of {file}, in memory": {
+        "dd": "`dd bs=4M`",
+        "encrypt_file": "`cipherpipe encrypt`",
+        "seal": "`cipherpipe seal`",
+        "unseal": "`cipherpipe unseal`",
+    },
+}
+MOST_CPU = {"update_into": 3.0, "own_buffers": 1.5}
+LEAST_SPEED = {"many_gcm": 1.0, "encrypt_file": 0.8, "seal": 0.7}
+MOST_COMMAND_MB, MOST_EXTRA_MB, MOST_MESSAGE_SIZES = 200, 4, 2.0
 
 
-def _watch_memory(pid: int) -> int:
-    """Its high-water mark, until it exits. Its rusage would count the parent's before the exec."""
-    peak, exited = 0, os.pidfd_open(pid)
-    while not select.select([exited], [], [], 0.1)[0]:
-        for line in Path(f"/proc/{pid}/status").read_text().splitlines():
-            if line.startswith("VmHWM:"):
-                peak = 1024 * int(line.split()[1])
-    os.close(exited)
-    return peak
-
-
-def _aes_registers() -> bytes:
-    """Just enough of an identity. The status never shows a reset or a fault."""
-    words = [0] * (max(Register) // 4 + 1)
-    words[Register.MAGIC // 4] = registers.EXPECTED_MAGIC_VALUE
-    for field, value in {
-        registers.VERSION_PROTOCOL: registers.EXPECTED_VERSION_PROTOCOL,
-        registers.CIPHER_CODE: 1,
-        registers.CIPHER_KEY_SIZES: 0b111,
-        registers.PIPELINE_UNROLL: 14,
-        registers.PIPELINE_STAGES: 1,
-        registers.PIPELINE_LANES: 1,
-        registers.WIDTHS_BUS_BITS: 128,
-    }.items():
-        words[field.register // 4] |= value << field.lsb
-    return b"".join(word.to_bytes(4, "little") for word in words)
-
-
-def measure(size: int, repeats: int) -> dict[str, Any]:
-    # All holes, so it takes no memory and costs both sides as little as an input can.
-    with (
-        tempfile.TemporaryDirectory() as scratch,
-        os.fdopen(os.memfd_create("input"), "r+b") as source,
-    ):
-        source.truncate(size)
-        rig = Rig(Path(scratch), source.fileno(), size)
-        dd_runs, our_runs = zip(
-            *((rig.dd(), rig.cipherpipe()) for _ in range(repeats)), strict=True
-        )
-    dd, ours = ([size / run.seconds / 1e9 for run in runs] for runs in (dd_runs, our_runs))
+def measure(buffer_bytes: int, file_bytes: int, repeats: int, folder: Path) -> dict[str, Any]:
+    with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryDirectory(dir=folder) as kept:
+        library = stand_in.compile_into(Path(scratch))
+        counts = [max(1, buffer_bytes // part // workloads.SMALL_BYTES) for part in (4, 1)]
+        extra = workloads.extra_memory(library, counts, workloads.SMALL_BYTES)
+        (beside_a_message,) = workloads.extra_memory(library, [1], buffer_bytes)
+        timings = workloads.cpu_serpent()
+        with stand_in.in_place_of_the_simulator(library), cipherpipe.open("sim") as card:
+            for group in (workloads.buffers, workloads.small_messages, workloads.records):
+                timings |= workloads.in_turns(group(card, buffer_bytes), repeats)
+        files = workloads.Files(library, Path(kept), file_bytes)
+        timings |= workloads.in_turns(files.works(), repeats)
     return {
-        "bytes": size,
-        "cpus": len(os.sched_getaffinity(0)),
-        "dd_gb_s": statistics.median(dd),
-        "cipherpipe_gb_s": statistics.median(ours),
-        "share_of_dd": statistics.median(ours) / statistics.median(dd),
-        "peak_mb": max(run.peak_bytes for run in our_runs) / 1e6,
-        "runs": {"dd_gb_s": dd, "cipherpipe_gb_s": ours},
+        "machine": _machine(),
+        "buffer_bytes": buffer_bytes,
+        "file_bytes": file_bytes,
+        "repeats": repeats,
+        "rows": _rows(timings),
+        "command_mb": files.peak_bytes / 1e6,
+        "many_extra_mb": {str(n): size / 1e6 for n, size in zip(counts, extra, strict=True)},
+        "message_sizes": round(2 + beside_a_message / buffer_bytes, 2),
     }
+
+
+def _rows(timings: dict[str, workloads.Timing]) -> dict[str, dict[str, float]]:
+    rows = {}
+    for group in GROUPS.values():
+        baseline = timings[next(iter(group))]
+        for name in filter(timings.__contains__, group):
+            wall, cpu = timings[name]
+            rows[name] = {
+                "gbit_s": 8 / wall,
+                "speed": baseline.wall / wall,
+                "cpu_time": cpu / baseline.cpu,
+            }
+    return rows
+
+
+def _machine() -> str:
+    named = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    cpus, cpu = len(os.sched_getaffinity(0)), named[1] if named else platform.machine()
+    python, load = platform.python_version(), os.getloadavg()[0]
+    return f"{cpus} CPUs ({cpu}) at a load average of {load:.1f}, with Python {python}"
+
+
+def misses(result: dict[str, Any]) -> list[str]:
+    rows = result["rows"]
+    is_met = {name: rows[name]["cpu_time"] <= most for name, most in MOST_CPU.items()}
+    is_met |= {name: rows[name]["speed"] >= least for name, least in LEAST_SPEED.items()}
+    is_met["command_mb"] = result["command_mb"] < MOST_COMMAND_MB
+    is_met["many_extra_mb"] = max(result["many_extra_mb"].values()) < MOST_EXTRA_MB
+    is_met["message_sizes"] = result["message_sizes"] <= MOST_MESSAGE_SIZES
+    return [name for name in is_met if not is_met[name]]
+
+
+def report(result: dict[str, Any]) -> str:
+    """In Markdown."""
+    sizes = {kind: f"{result[f'{kind}_bytes'] / 2**20:,g} MiB" for kind in ("buffer", "file")}
+    goals = {name: f"CPU time at most {most:g}" for name, most in MOST_CPU.items()}
+    goals |= {name: f"Speed at least {least:g}" for name, least in LEAST_SPEED.items()}
+    lines = []
+    for title, group in GROUPS.items():
+        lines.append([f"**{title.format(**sizes)}**", "", "", "", ""])
+        for name in filter(result["rows"].__contains__, group):
+            row = result["rows"][name]
+            figures = (f"{row[column]:.3g}" for column in ("gbit_s", "speed", "cpu_time"))
+            missed = ": **missed**" if name in misses(result) else ""
+            lines.append([group[name], *figures, goals.get(name, "") + missed])
+    headings, sides = (
+        ["", "Gbit/s", "Speed", "CPU time", "Goal"],
+        ["left", *3 * ["right"], "left"],
+    )
+    table = tabulate(lines, headings, "pipe", colalign=sides, disable_numparse=True)
+    extra = " and ".join(f"{mb:.1f} MB for {int(n):,}" for n, mb in result["many_extra_mb"].items())
+    return (
+        f"On {result['machine']}, as medians of {result['repeats']}:\n\n{table}\n\n"
+        f"- A command's peak memory is {result['command_mb']:.0f} MB.\n"
+        f"- Beyond its input and output, `encrypt_many` takes {extra} messages.\n"
+        f"- An AEAD message takes {result['message_sizes']:.2f} times its size, with its output."
+    )
+
+
+def record(text: str) -> None:
+    unpadded = re.sub(r"-{3,}", "--", re.sub(r" +", " ", text))
+    page, count = _RECORDED.subn(lambda at: f"{at[1]}\n{unpadded}\n\n{at[2]}", PAGE.read_text())
+    if count != 1:
+        raise Error(f"{PAGE} has lost the marks around the host's figures")
+    PAGE.write_text(page)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--size", default="8GiB", help="of the input (default: 8GiB)")
-    parser.add_argument("--repeats", type=int, default=5, help="of each side (default: 5)")
+    parser.add_argument("--size", default="4GiB", help="of the file (default: 4GiB)")
+    parser.add_argument("--buffer", default="256MiB", help="a buffer's size (default: 256MiB)")
+    parser.add_argument("--folder", type=Path, default="/dev/shm", help="(default: /dev/shm)")
+    parser.add_argument("--repeats", type=int, default=5, help="of each row (default: 5)")
     parser.add_argument("--json", action="store_true", help="print JSON")
-    arguments = parser.parse_args()
+    parser.add_argument("--record", action="store_true", help="also rewrite docs/figures.md")
+    given = parser.parse_args()
     try:
-        size = ByteCount().convert(arguments.size, None, None)
-        if not 0 < size <= 1 << 40 or arguments.repeats < 1:
-            parser.error("--size must be from 1 byte to 1TiB, and --repeats at least 1")
-        result = measure(size, arguments.repeats)
+        size, buffer = (ByteCount().convert(n, None, None) for n in (given.size, given.buffer))
+        if not (0 < size <= 1 << 40 and 0 < buffer <= 1 << 30 and given.repeats > 0):
+            parser.error("--size takes 1 byte to 1TiB, --buffer to 1GiB, and --repeats 1 or more")
+        free = os.statvfs(given.folder)
+        if free.f_bavail * free.f_frsize < 3.01 * size:
+            parser.error(f"{given.folder} has no room for three files: give a smaller --size")
+        result = measure(buffer, size, given.repeats, given.folder)
+        if given.record:
+            record(report(result))
     except click.BadParameter as error:
-        parser.error(f"--size: {error.message}")
+        parser.error(error.message)
     except (Error, OSError, subprocess.CalledProcessError) as error:
         parser.exit(2, f"host_bench: {error}\n")
-    result["passed"] = (
-        result["share_of_dd"] >= LEAST_SHARE_OF_DD and result["peak_mb"] < MOST_MEGABYTES
-    )
-    print(json.dumps(result, indent=2) if arguments.json else _report(result))
-    sys.exit(not result["passed"])
-
-
-def _report(result: dict[str, Any]) -> str:
-    def rate(key: str) -> str:
-        runs = result["runs"][key]
-        return f"{result[key]:.2f} GB/s (median of {len(runs)}, {min(runs):.2f} to {max(runs):.2f})"
-
-    return (
-        f"input         {result['bytes']} bytes, on {result['cpus']} CPUs\n"
-        f"dd bs=4M      {rate('dd_gb_s')}\n"
-        f"cipherpipe    {rate('cipherpipe_gb_s')}\n"
-        f"share of dd   {result['share_of_dd']:.0%} (needs {LEAST_SHARE_OF_DD:.0%})\n"
-        f"peak memory   {result['peak_mb']:.0f} MB (needs under {MOST_MEGABYTES})"
-    )
+    missed = misses(result)
+    print(json.dumps(result | {"passed": not missed}, indent=2) if given.json else report(result))
+    sys.exit(f"host_bench: missed {', '.join(missed)}" if missed else 0)
 
 
 if __name__ == "__main__":
