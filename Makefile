@@ -77,7 +77,7 @@ format: setup ## Format the Python, the C and the C++
 registers: setup ## Regenerate the RTL, Python, C and docs of the register maps
 	.venv/bin/python tools/generate_registers.py
 
-wrappers: setup ## Regenerate the AXI-Stream wrappers' table of ciphers
+wrappers: setup ## Regenerate the AXI-Stream wrappers' table of ciphers, and their file lists
 	.venv/bin/python tools/generate_wrappers.py
 
 answers: setup ## Regenerate the known answers that every card is checked against

@@ -4,18 +4,19 @@ The files are committed, so that a design can use any cipher by a parameter and 
 """
 
 import argparse
+import os
 import sys
 import textwrap
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Iterator, Sequence
 
-from cipherpipe.catalogue import wrappers
+from cipherpipe.catalogue import rtl, wrappers
 from cipherpipe.catalogue.cipher_select import literal
 from cipherpipe.catalogue.ciphers import Cipher, Core, ciphers
 from cipherpipe.catalogue.core_kinds import kind_of
 from cipherpipe.catalogue.design import mode_bits
+from cipherpipe.files.paths import HW
 
-FOLDER = Path(__file__).resolve().parents[1] / "hw" / "wrappers"
+FOLDER = HW / "wrappers"
 NOTICE = "Written by tools/generate_wrappers.py from each cipher.toml: do not edit."
 
 # By mode, the lowest bit and the width of the block counter in a stream core's IV.
@@ -195,8 +196,8 @@ def branch(cipher: Cipher, number: int, core: Core) -> str:
     settings = ",\n".join(f"      .{name}({value})" for name, value in values.items())
     check = ""
     if refusal := kind_of(core).refusal(core):
-        message = f'"cp_axis_cipher: with this core {refusal[1]}"'
-        pieces = textwrap.wrap(message[1:-1], 80, drop_whitespace=False)
+        message = f"cp_axis_cipher: with this core {refusal[1]}"
+        pieces = textwrap.wrap(message, 80, drop_whitespace=False)
         arguments = ",\n             ".join(f'"{piece}"' for piece in pieces)
         check = (
             f"    if ({refusal[0].replace('  ||', '    ||')}) begin : gen_check_shape\n"
@@ -217,16 +218,25 @@ def select(engine: str, width: str, ports: str) -> str:
     return SELECT.format(engine=engine, notice=NOTICE, width=width, ports=ports, branches=branches)
 
 
-def files() -> dict[str, str]:
-    names = dict.fromkeys(core.fusesoc for _, _, core in cores("block", "stream"))
-    depend = "\n".join(f"      - {name}" for name in names)
+def file_list(top: str, held: Sequence[str]) -> str:
+    """With every core that the wrapper can hold, in the order of compilation."""
+    sources = rtl.top_sources(wrappers.FUSESOC[top], top, held)
+    heading = f"// All that {top} needs with any cipher, from this folder.\n// {NOTICE}\n"
+    return heading + "".join(f"{os.path.relpath(path, FOLDER)}\n" for path in sources)
+
+
+def files() -> Iterator[tuple[str, str]]:
+    """The file lists come last, as they are read from the others."""
+    held = list(dict.fromkeys(core.fusesoc for _, _, core in cores("block", "stream")))
+    depend = "\n".join(f"      - {name}" for name in held)
     block_width = "Traits.lanes * Traits.block_bits"
-    return {
-        "cp_axis_ciphers_pkg.sv": package(),
-        "cp_axis_block_select.sv": select("block", block_width, BLOCK_PORTS),
-        "cp_axis_stream_select.sv": select("stream", "Traits.stream.word_bits", STREAM_PORTS),
-        "cipherpipe_wrapped_cores.core": CORE_FILE.format(notice=NOTICE, depend=depend),
-    }
+    yield "cp_axis_ciphers_pkg.sv", package()
+    yield "cp_axis_block_select.sv", select("block", block_width, BLOCK_PORTS)
+    yield "cp_axis_stream_select.sv", select("stream", "Traits.stream.word_bits", STREAM_PORTS)
+    yield "cipherpipe_wrapped_cores.core", CORE_FILE.format(notice=NOTICE, depend=depend)
+    key_streams = [build.fusesoc for build in wrappers.REBUILT.values() if build.fusesoc]
+    for top, inside in ((wrappers.CIPHER_TOP, held), (wrappers.AEAD_TOP, key_streams)):
+        yield f"{top}.f", file_list(top, inside)
 
 
 def main() -> None:
@@ -234,7 +244,7 @@ def main() -> None:
     parser.add_argument("--check", action="store_true", help="fail if a file is out of date")
     check = parser.parse_args().check
 
-    for name, text in files().items():
+    for name, text in files():
         if not check:
             (FOLDER / name).write_text(text)
         elif (FOLDER / name).read_text() != text:

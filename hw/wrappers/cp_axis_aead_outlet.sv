@@ -78,7 +78,8 @@ module cp_axis_aead_outlet
       part_o  <= PartTag;
       fault_o <= slot.fault == FaultNone && slot.opening && differs_q ? FaultForged : slot.fault;
     end else if (moves) begin
-      {data_o, keep_o} <= {data, ~(16'hffff << slot.bytes)};
+      for (int n = 0; n < 16; n++) keep_o[n] <= slot.bytes > 5'(n);
+      data_o  <= data;
       last_o  <= 1'b0;
       part_o  <= PassAad && slot.role == RoleAad ? PartAad : PartText;
       fault_o <= FaultNone;

@@ -1,5 +1,5 @@
 // ChaCha20's key stream (RFC 8439, 2.3) for the wrappers. Unlike cp_chacha20_stream, it takes the
-// counter and the nonce with each block, so the blocks of several messages can be in the ring at once.
+// counter and the nonce with each block, so several messages can be in the ring at once.
 //
 // Bit order: byte n of the key and of a word is bits [8n+7:8n]. block_i is {nonce, counter}.
 // Timing: step_i asks for a word, and is allowed up to Lag clocks after room_o. Each fourth one

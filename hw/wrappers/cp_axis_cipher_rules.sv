@@ -1,6 +1,6 @@
 // What cp_axis_cipher refuses: first in a key, and then in each beat that cp_axis_intake shows it.
-// It also holds the key's mode and direction. A refused key's mode is ECB, so that its messages
-// pass the core like any other, and only lose their bytes.
+// It also holds the key's mode and direction. A mode that is not built becomes ECB, so that its
+// messages pass the core like any other, and only lose their bytes.
 //
 // Timing: size_o and inverse_o go with key_load_i, and mode_o and decrypt_o follow it by a clock.
 // fault_o goes with seen_valid_i.

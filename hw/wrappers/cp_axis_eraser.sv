@@ -3,13 +3,13 @@
 //
 // Timing, where answered_i says that the core has finished with the dummy key:
 //
-//   clock        0   1  ..  16  17  ..  n  n+1 ..  n+Clocks ..  n+Clocks+16
-//   rst_i        1   .      .   .       .   .      .            .            .
-//   erasing_o        1      1   1       1   1      1            1            .
-//   core_rst_o       1      1   .       .   .      .            .            .
-//   key_load_o       .      .   1       .   .      .            .            .
-//   answered_i                  .       1
-//   ending_o         .      .   .       .   .      .        1   1            .
+//   clock        0   1   ..  16  17  ..  n   ..  m  m+1 ..  m+16 m+17    m is n + Clocks
+//   rst_i        1   .       .   .       .       .   .       .    .
+//   erasing_o        1       1   1       1       1   1       1    .
+//   core_rst_o       1       1   .       .       .   .       .    .
+//   key_load_o       .       .   1       .       .   .       .    .
+//   answered_i                           1
+//   ending_o         .       .   .       .       .   1       1    .
 module cp_axis_eraser #(
   parameter int Clocks = 100
 ) (

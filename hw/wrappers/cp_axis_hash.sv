@@ -107,8 +107,8 @@ module cp_axis_hash
   order_t order, asked;
   purpose_t made;
 
-  // Making a half of the table, whose row n is the key to the power n + 1. Each round doubles it, by
-  // multiplying every entry by the highest so far.
+  // Making a half of the table, whose row n is the key to the power n + 1. Each round doubles it,
+  // by multiplying every entry by the highest so far.
   typedef enum logic [2:0] {
     AwaitKey,  // or a half that no message needs
     Read,      // the key is on its way from its RAM

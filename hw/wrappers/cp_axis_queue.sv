@@ -1,5 +1,5 @@
-// cp_fifo for any depth: each clock with room_o permits one push, up to Lag clocks later, and a word
-// is popped in each clock with both pop_i and valid_o.
+// cp_fifo for any depth: each clock with room_o permits one push, up to Lag clocks later, and a
+// word is popped in each clock with both pop_i and valid_o.
 //
 // Timing: as cp_fifo's, but a popped word comes ReadClocks + 1 clocks later, whatever the depth.
 // A reset erases it, as cp_erasable_ram's erase_i does.

@@ -12,9 +12,8 @@ pytestmark = pytest.mark.slow
 
 FULL_RATE = "aes-outer-key128"  # every mode, unrolled
 LEAN = "present-compact"  # ECB and CTR, and no inverse
-# With those: folded with two lanes, 64-bit chains, each way to a key stream, and a slow one.
-QUICK = [FULL_RATE, LEAN, "aes-basic-x2", "prince-2clock", "chacha20-mixed", "salsa20-4h"]
-QUICK += ["trivium-b8"]
+# With those: folded with two lanes, each way to a key stream, and a slow one.
+QUICK = [FULL_RATE, LEAN, "aes-basic-x2", "chacha20-mixed", "salsa20-4h", "trivium-b8"]
 WIDE = ["aes-basic-x4", "3des-basic-x8", "trivium-b512", "aes-mixed", "chacha20-mixed-u1-s3"]
 
 

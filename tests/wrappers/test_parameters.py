@@ -40,6 +40,7 @@ def test_every_design_passes_lint_in_its_wrapper(name):
         ("3des-basic-lean", {"Lanes": 3}, "Lanes"),
         ("3des-basic-lean", {"Unroll": 5}, "Unroll"),
         ("trivium-b8", {"Modes": 1}, "Modes"),
+        ("trivium-b8", {"Unroll": 3}, "Unroll"),
         ("chacha20-mixed", {"Unroll": 2}, "Unroll"),
         ("aes-gcm-mixed", {"Cipher": 22}, "Cipher"),
         ("aes-gcm-mixed", {"Unroll": 2}, "Unroll"),
