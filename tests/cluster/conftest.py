@@ -1,11 +1,15 @@
 import pytest
 
+import cipherpipe
 from cipherpipe import cluster
+from cipherpipe.cluster import file_job
 from support.cluster import running
 
 
 @pytest.fixture(scope="session")
 def _site(tmp_path_factory):
+    with cipherpipe.open("sim:aes-mixed") as card:  # so that no test waits for its build
+        card.info()
     with running(tmp_path_factory.mktemp("site")) as site:
         yield site
 
@@ -23,6 +27,8 @@ def site(_site, tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def remote(site):
+def remote(site, monkeypatch):
+    """It is patient with a worker that has another design to build."""
+    monkeypatch.setattr(file_job, "_WORK", file_job._WORK._replace(overdue_seconds=None))
     with cluster.connect(site.address, tls=site.tls) as connected:
         yield connected

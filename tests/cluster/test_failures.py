@@ -5,6 +5,7 @@ import random
 import shutil
 import signal
 import stat
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
 from cipherpipe import DeviceError, FileError, cluster
 from cipherpipe.cluster import file_job, shared_files
+from cipherpipe.cluster.dealer import Dealer
 from support.cluster import running, wait_until
 
 NOISE = random.Random(19).randbytes(8 * 65536 - 5)
@@ -39,6 +41,11 @@ def output():
     return Path("out").read_bytes()
 
 
+def notices(caplog):
+    """Dask may have warnings of its own."""
+    return [each.getMessage() for each in caplog.records if each.name.startswith("cipherpipe")]
+
+
 def with_b_held_back(site, remote, until):
     """So that worker a is sure to get its turns, however the machine shares out its CPUs."""
     site.script(b="pause work")
@@ -62,11 +69,25 @@ def with_b_held_back(site, remote, until):
 )
 def test_a_worker_that_fails_in_mid_file_is_dropped(site, remote, caplog, script, notice):
     site.script(a=script)
-    with_b_held_back(site, remote, until=lambda: caplog.messages)
+    with_b_held_back(site, remote, until=lambda: notices(caplog))
     assert output() == EXPECTED
-    (message,) = caplog.messages
+    (message,) = notices(caplog)
     assert f"({site.addresses['a']}) {notice}; the others do its share" in message
     assert KEY.hex() not in "".join(site.read("a", "log") + site.read("scheduler", "log"))
+
+
+def test_a_worker_that_dies_with_its_answer_holds_nothing_up(site, remote, caplog, monkeypatch):
+    fetch, began = Dealer._fetch, time.monotonic()
+
+    def fetch_too_late(dealer, attempt):
+        if attempt.member.address == site.addresses["a"]:
+            site.stop("a")
+        return fetch(dealer, attempt)
+
+    monkeypatch.setattr(Dealer, "_fetch", fetch_too_late)
+    encrypt(remote)
+    assert output() == EXPECTED and time.monotonic() - began < 15
+    assert "has left the cluster" in notices(caplog)[0]
 
 
 def test_the_job_fails_with_the_last_card(site, remote):

@@ -52,7 +52,7 @@ class Dealer(Generic[T]):
         self._connection, self._work = connection, work
         self._waiting, self._attempts = deque[T](), list[_Attempt[T]]()
         self._dropped = set[Member]()
-        self._slowest: float | None = None
+        self._slowest = 0.0
         self._news = threading.Event()
         self.members = list[Member]()
         self._call_roll()
@@ -121,8 +121,9 @@ class Dealer(Generic[T]):
 
     def _take_answer(self, attempt: _Attempt[T]) -> Generator[tuple[T, Member, Any], None, None]:
         try:
-            answer = attempt.future.result(ANSWER_SECONDS)
+            answer = self._fetch(attempt)
         except (Exception, CancelledError) as error:  # our tasks return their own failures
+            self._call_roll()
             self._give_up_on(attempt.member, f"gave no answer ({type(error).__name__})")
             return
         self._attempts.remove(attempt)
@@ -130,13 +131,24 @@ class Dealer(Generic[T]):
         if attempt.member in self._dropped:
             self._waiting.appendleft(attempt.piece)
             return
-        self._slowest = max(self._slowest or 0, time.monotonic() - attempt.started)
+        self._slowest = max(self._slowest, time.monotonic() - attempt.started)
         yield attempt.piece, attempt.member, answer
+
+    def _fetch(self, attempt: _Attempt[T]) -> Any:
+        """An answer stays on its worker until now. If that has just gone, Dask waits for it."""
+        seconds = _ROLL_CALL_SECONDS
+        while True:
+            try:
+                return attempt.future.result(seconds)
+            except TimeoutError:
+                seconds *= 2
+                if seconds > ANSWER_SECONDS or attempt.member not in self._present():
+                    raise
 
     def _overtake(self) -> None:
         """A worker whose storage hangs still tells the scheduler that it is well."""
         least = self._work.overdue_seconds
-        if least is None or self._slowest is None or all(map(self._load, self.members)):
+        if least is None or all(map(self._load, self.members)):
             return
         limit = max(least, _OVERDUE_FACTOR * self._slowest)
         for attempt in self._attempts:
