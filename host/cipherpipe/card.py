@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, Self, TypeAlias, TypeVar
 
 from cipherpipe.context import CipherContext
-from cipherpipe.device.device import Device
-from cipherpipe.device.locate import locate
+from cipherpipe.device.pool import open_device
 from cipherpipe.errors import UsageError
 from cipherpipe.files.sink import Sink, open_sink
 from cipherpipe.files.source import File, Source, open_source
@@ -25,7 +24,7 @@ Message: TypeAlias = tuple[Bytes, Bytes | None, Bytes] | _Whole
 
 
 class Card:
-    """A real or a simulated card. Threads may share one: it takes their calls in turn."""
+    """A real or simulated card, or several. Threads may share one: it takes their calls in turn."""
 
     def __init__(
         self,
@@ -35,7 +34,7 @@ class Card:
         trace_limit: int = USUAL_LIMIT,
     ) -> None:
         self._trace = None if trace is None else Trace(trace, trace_limit)
-        self._device = Device(locate(device), self._trace)
+        self._device = open_device(device, self._trace)
         weakref.finalize(self, self._device.close)
         if self._trace:
             self._trace.announce()

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from cipherpipe import native
 from cipherpipe.device.device import Device
+from cipherpipe.device.pool import Pool
 from cipherpipe.errors import DataError, UsageError
 from cipherpipe.modes.task import Bytes, Task, as_view
 from cipherpipe.shell.link import Link
@@ -25,7 +26,7 @@ class _Place(NamedTuple):
 class CipherContext:
     """From `Card.encryptor` or `Card.decryptor`. A call that fails leaves it where it was."""
 
-    def __init__(self, device: Device, task: Task, offset: int, owner: object) -> None:
+    def __init__(self, device: Device | Pool, task: Task, offset: int, owner: object) -> None:
         self._device = device
         self._place: _Place | None = _Place(task, offset, bytearray())
         self._owner = owner  # a Card closes itself once nothing refers to it

@@ -9,6 +9,7 @@ from cipherpipe.catalogue.designs import find_design
 from cipherpipe.cli import options
 from cipherpipe.cli.load import swap_options
 from cipherpipe.cli.printing import print_json
+from cipherpipe.cli.several_cards import one_card
 from cipherpipe.device.locate import Real, Simulated, locate
 from cipherpipe.errors import DeviceError, UsageError
 from cipherpipe.modes.suites import find_cipher_or_suite
@@ -51,6 +52,7 @@ from cipherpipe.modes.suites import find_cipher_or_suite
 @swap_options
 @options.as_json
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
+@one_card
 def bench(
     device: str | None,
     design_names: Sequence[str],

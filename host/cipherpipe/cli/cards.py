@@ -10,6 +10,7 @@ from cipherpipe.catalogue.design import Design
 from cipherpipe.catalogue.designs import catalogue, combinations
 from cipherpipe.cli import options
 from cipherpipe.cli.printing import in_words, print_json, print_table, print_text
+from cipherpipe.cli.several_cards import each_card, each_finding
 from cipherpipe.device.device import describe, peek, simulated_design
 from cipherpipe.device.locate import Real, Simulated, in_slot, locate
 from cipherpipe.errors import DeviceError
@@ -32,6 +33,7 @@ def devices(as_json: bool) -> None:
 @click.command(short_help="Show the design that a card holds.")
 @options.device
 @options.as_json
+@each_card
 def info(device: str | None, as_json: bool) -> None:
     """Show the design that a card holds, as its registers give it. A busy card is not disturbed.
 
@@ -93,6 +95,7 @@ def designs(cipher: str | None, as_json: bool) -> None:
     help="Test the design that would serve this cipher. [default: the one that the card holds]",
 )
 @options.as_json
+@each_card
 def selftest(device: str | None, cipher: str | None, as_json: bool) -> None:
     """Check every key size, mode and direction of a card's design against known answers."""
     name = None if cipher is None else find_suite(cipher).name
@@ -109,6 +112,7 @@ def selftest(device: str | None, cipher: str | None, as_json: bool) -> None:
 @click.command(short_help="Reset a card and erase its keys.")
 @options.device
 @options.as_json
+@each_card
 def reset(device: str | None, as_json: bool) -> None:
     """Reset a card's data path and overwrite its keys and payload, at once."""
     with Card(name := locate(device, or_simulated=False).name) as card:
@@ -131,7 +135,7 @@ def doctor(device: str | None, as_json: bool) -> None:
     """
     from cipherpipe.manage.doctor import examine  # here, so that the other commands start no slower
 
-    findings = examine(device)
+    findings = each_finding(examine, device)
     problems = [finding.code for finding in findings if finding.level == "problem"]
     if as_json:
         print_json({"healthy": not problems, "findings": [each._asdict() for each in findings]})

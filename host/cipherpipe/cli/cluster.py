@@ -8,6 +8,7 @@ import click
 from cipherpipe.cli import options
 from cipherpipe.cli.job_files import open_output
 from cipherpipe.cli.printing import print_json, print_table, print_text
+from cipherpipe.cli.several_cards import only_card
 from cipherpipe.cluster import Cluster, require_dask
 from cipherpipe.cluster.address import find_address
 from cipherpipe.device.locate import locate
@@ -132,7 +133,7 @@ def worker(
 ) -> None:
     """Join the scheduler at HOST[:PORT], and work until stopped. It prints its own address.
 
-    It simulates a card only if --device or $CIPHERPIPE_DEVICE says so.
+    Start one for each card. It simulates a card only if --device or $CIPHERPIPE_DEVICE says so.
     """
     from cipherpipe.flows.explore.workers import usual_jobs
 
@@ -142,7 +143,7 @@ def worker(
     load_dask()
     from cipherpipe.cluster.worker import run_worker
 
-    name = None if no_card else locate(device, or_simulated=False).name
+    name = None if no_card else locate(only_card(device), or_simulated=False).name
     jobs = usual_jobs() if jobs is None else jobs
     run_worker(address, tls, listen=own, device=name, jobs=jobs, announce=print_text)
 

@@ -6,6 +6,7 @@ import click
 
 from cipherpipe.cli import options
 from cipherpipe.cli.printing import print_text
+from cipherpipe.cli.several_cards import one_card
 from cipherpipe.files.wording import quoted
 
 swap_options = options.together(
@@ -37,6 +38,7 @@ swap_options = options.together(
 @click.option("--dry-run", is_flag=True, help="Check the image, print the steps, change nothing.")
 @click.option("--force", is_flag=True, help="Program a card that already holds it, too.")
 @swap_options
+@one_card
 def load(
     name: str, device: str | None, dry_run: bool, force: bool, board: str | None, **settings: Any
 ) -> None:

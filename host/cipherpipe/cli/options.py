@@ -94,7 +94,8 @@ device = together(
     click.option(
         "--device",
         metavar="DEVICE",
-        help="auto, sim, sim:DESIGN, vfio:ADDRESS, xdma:N, xdma:/path/prefix or a PCI address. "
+        help="auto, sim, sim:DESIGN, vfio:ADDRESS, xdma:N, xdma:/path/prefix or a PCI address; "
+        "or several, as A,B or all. "
         "[default: $CIPHERPIPE_DEVICE, or auto]",
     ),
     click.option(

@@ -1,11 +1,16 @@
 """Results on standard output."""
 
+import contextlib
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextvars import ContextVar
+from typing import Any
 
 from cipherpipe.cli.messages import STDOUT, messages
 from cipherpipe.files.sink import open_sink
+
+_gathering: ContextVar[dict[str, Any] | None] = ContextVar("gathering", default=None)
 
 
 def print_text(text: str) -> None:
@@ -15,8 +20,21 @@ def print_text(text: str) -> None:
         sink.write(os.fsencode(text + "\n"))
 
 
-def print_json(value: object) -> None:
-    print_text(json.dumps(value, indent=2))
+def print_json(value: Any) -> None:
+    if (entry := _gathering.get()) is None:
+        print_text(json.dumps(value, indent=2))
+    else:
+        entry.update(value)
+
+
+@contextlib.contextmanager
+def json_into(entry: dict[str, Any]) -> Iterator[None]:
+    """An object that the block would print as JSON is added to `entry` instead."""
+    earlier = _gathering.set(entry)
+    try:
+        yield
+    finally:
+        _gathering.reset(earlier)
 
 
 def print_table(rows: Sequence[Sequence[object]]) -> None:

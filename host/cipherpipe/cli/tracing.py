@@ -9,6 +9,8 @@ from typing import Any
 from cipherpipe.cli.messages import STDERR, STDIN, STDOUT
 from cipherpipe.device.device import command_trace
 from cipherpipe.device.locate import device_name
+from cipherpipe.device.pool import ONE_TRACE
+from cipherpipe.device.pool_names import card_names
 from cipherpipe.errors import Error, UsageError
 from cipherpipe.formats import passwords
 from cipherpipe.transport import pci
@@ -56,6 +58,8 @@ def _tracing(trace: Trace, given: Mapping[str, Any]) -> Iterator[None]:
 
 def _check_simulated(given: Mapping[str, Any]) -> None:
     """By the name alone, so that a real card is not opened, let alone reprogrammed."""
+    if card_names(given["device"]):
+        raise UsageError(ONE_TRACE)
     name = device_name(given["device"]).lower()
     falls_back = name == "auto" and not given.get("board") and not pci.find_slots()
     if not falls_back and name.partition(":")[0] != "sim":

@@ -60,6 +60,7 @@ class Exchange:
         self._transfers: deque[Transfer] = deque()  # the receive and the send of each batch
         self._failures: list[Exception] = []
         self._in_step = self._closed = False
+        self.while_waiting: Callable[[], None] | None = None  # it may raise, to give up the run
 
     def run_once(self, batch: Batch, fill: Callable[[Batch], object]) -> list[Result]:
         """The results stay valid for as long as the batch is not used again."""
@@ -164,6 +165,8 @@ class Exchange:
         for transfer in (self._transfers[0], self._transfers[1]):
             while not self._failures and not transfer.wait(_WATCH_SECONDS):
                 control.check_fault(self.transport)
+                if self.while_waiting:
+                    self.while_waiting()
         if self._failures:
             raise self._failures[0]
         self._transfers.popleft()

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
+from cipherpipe import native
 from cipherpipe.catalogue import answers
 from cipherpipe.errors import WrongAnswers
 from cipherpipe.modes import questions
@@ -25,7 +26,6 @@ _BATCHES = 3  # one on the card, one queued for it, and one being written out an
 # the card is idle, it should add nothing rather than wait long for input.
 Fill = Callable[[Batch, bool], bool]
 Consume = Callable[[list[Result]], None]
-Write = Callable[[memoryview], object]
 T = TypeVar("T")
 
 
@@ -61,13 +61,16 @@ class Link:
         """Results are consumed in order, and only once their whole batch has been checked."""
         self._checked(lambda: self.exchange.run(self._batches, fill, consume))
 
-    def run_long(self, record: Record, write: Write) -> Trailer:
-        """A message of any length, as one job. What is written counts only if this returns."""
-        ending = bytearray()
+    def run_long(self, record: Record, into: memoryview | None) -> Trailer:
+        """A message of any length, as one job. What is in `into` counts only if this returns."""
+        ending, written = bytearray(), 0
 
         def keep_ending(output: memoryview) -> None:
+            nonlocal written
             ending[:] = (ending + output[-questions.SHORT_BYTES :])[-questions.SHORT_BYTES :]
-            write(output)
+            if into is not None:
+                native.copy(into[written : written + len(output)], output)
+            written += len(output)
 
         def fill(batch: GuardedBatch, _idle: bool) -> bool:
             batch.follow(record, memoryview(ending))
@@ -85,7 +88,7 @@ class Link:
         suite = record.task.suite
         question = suite.mode.question_before(record)
         if question and len(question.records[0].data) > self._longest_answered:
-            tag = self.run_long(question.records[0], lambda _output: None).tag
+            tag = self.run_long(question.records[0], None).tag
             if not answers.is_right(suite.cipher, question.name, [tag]):
                 self._examined_at = None
                 raise WrongAnswers(exam.wrong_answers(self.exchange, question.check))

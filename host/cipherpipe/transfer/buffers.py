@@ -55,22 +55,11 @@ def _one_by_one(link: Link, requests: Iterable[Request]) -> None:
             unit = replace(task, iv=task.iv_at(position + at), sectors=None)
             record = Record(unit, data[at : at + size], data[:0], b"")
             if isinstance(output, memoryview):
-                link.run_long(record, filling(output[at:]))
+                link.run_long(record, output[at:])
             else:
                 held = memoryview(bytearray(len(record.data)))  # it is checked only at its end
-                link.run_long(record, filling(held))
+                link.run_long(record, held)
                 output(held)
-
-
-def filling(buffer: memoryview) -> Write:
-    """A function that puts each piece behind the last."""
-
-    def write(piece: memoryview) -> None:
-        nonlocal buffer
-        native.copy(buffer[: len(piece)], piece)
-        buffer = buffer[len(piece) :]
-
-    return write
 
 
 def _in_batches(link: Link, waiting: deque[Request]) -> Bookmark:

@@ -9,7 +9,7 @@ from cipherpipe.modes.task import LARGEST_MESSAGE, Bytes, Record, Task, as_view
 from cipherpipe.shell.batch import Batch, Result, job_bytes
 from cipherpipe.shell.link import Link
 from cipherpipe.shell.protocol import FORGED, HEADER_BYTES
-from cipherpipe.transfer.buffers import Request, filling, transform
+from cipherpipe.transfer.buffers import Request, transform
 from cipherpipe.transfer.new_bytes import NewBytes
 
 _MOST_LONG_AT_ONCE = 1024
@@ -115,6 +115,6 @@ def _run_in_several_jobs(
 def _run_long(link: Link, record: Record) -> bytes | None:
     size, task = len(record.data), record.task
     output = NewBytes(size + (0 if task.decrypt else task.suite.mode.tag_bytes))
-    trailer = link.run_long(record, filling(output.view()))
+    trailer = link.run_long(record, output.view())
     output.view()[size:] = trailer.new_tag
     return None if trailer.status == FORGED else output.finished()

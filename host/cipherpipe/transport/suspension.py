@@ -11,7 +11,9 @@ import os
 import signal
 import threading
 import time
+import weakref
 from collections.abc import Iterator
+from typing import Protocol
 
 from cipherpipe.transport import dma
 
@@ -21,6 +23,15 @@ _WAKING_SECONDS = 0.05  # the threads of a process do not all resume at the same
 _SIGSET_BYTES = 128
 
 _open_cards: set[object] = set()
+
+
+class Runner(Protocol):
+    """A thread that starts transfers on the main thread's behalf."""
+
+    def is_at_rest(self) -> bool: ...
+
+
+runners = weakref.WeakSet[Runner]()
 
 
 class Watcher:
@@ -71,11 +82,20 @@ def _replace_handler(old: "signal._HANDLER", new: "signal._HANDLER") -> None:
             signal.signal(signal.SIGTSTP, new)
 
 
+def _runners_come_to_rest() -> bool:
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while not all(runner.is_at_rest() for runner in list(runners)):
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(_RETRY_SECONDS)
+    return True
+
+
 def _on_ctrl_z(_number: int, _frame: object) -> None:
     """This runs in the main thread, which meanwhile starts no transfer."""
     try:
         signal.signal(signal.SIGTSTP, signal.SIG_IGN)  # a second Ctrl-Z must not suspend it twice
-        if idle := dma.wait_until_idle(_PATIENCE_SECONDS):
+        if idle := _runners_come_to_rest() and dma.wait_until_idle(_PATIENCE_SECONDS):
             signal.signal(signal.SIGTSTP, signal.SIG_DFL)
             signal.raise_signal(signal.SIGTSTP)
     finally:
