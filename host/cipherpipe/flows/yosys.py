@@ -4,6 +4,7 @@ import gzip
 import json
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -23,6 +24,8 @@ from cipherpipe.flows.netlist import Module
 from cipherpipe.flows.tools import find_tool
 
 _HEADER_SUFFIXES = (".vh", ".svh", ".h", ".inc")
+# From read_slang's first error to the end of what it says.
+_DIAGNOSTICS = re.compile(r"^(?:[^\n]*: )?error: .*?(?=^Build failed|^ERROR|\Z)", re.M | re.S)
 
 
 def cached(name: str, key: object, make: Callable[[Path], object]) -> Any:
@@ -83,9 +86,21 @@ def core_latency(design: Design) -> int:
 
 
 def run(script: str, folder: Path) -> None:
-    command = [str(find_tool("yosys")), "-q", "-p", script]
-    if subprocess.run(command, cwd=folder, stdout=sys.stderr).returncode:
-        raise Error("Yosys failed: its messages are above")
+    """A quiet Yosys prints its own errors, but those of read_slang go only to its log."""
+    with tempfile.NamedTemporaryFile(dir=folder, suffix=".log") as log:
+        command = [str(find_tool("yosys")), "-q", "-l", Path(log.name).name, "-p", script]
+        done = subprocess.run(command, cwd=folder, stdout=sys.stderr, stderr=sys.stderr)
+        if not done.returncode:
+            return
+        diagnostics = _DIAGNOSTICS.search(log.read().decode(errors="replace"))
+    if done.returncode < 0:
+        guess = ", perhaps for lack of memory" if done.returncode == -signal.SIGKILL else ""
+        raise Error(
+            f"Yosys failed: a signal ended it ({signal.strsignal(-done.returncode)}){guess}"
+        )
+    if diagnostics:
+        sys.stderr.write(diagnostics[0])
+    raise Error("Yosys failed: its messages are above")
 
 
 def _netlist(script: str, top: str, folder: Path) -> Any:
