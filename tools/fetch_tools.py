@@ -1,6 +1,6 @@
 """Install the conda-forge programs that the tests and flows need into the folder given.
 
-The cell libraries, and what a waveform is compressed with, go into the cache,
+Icarus Verilog, the cell libraries, and what a waveform is compressed with, go into the cache,
 where an installed copy would look for them too.
 """
 
@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 from cipherpipe.catalogue.targets import libraries, tools
-from cipherpipe.flows.tools import find_liberty
+from cipherpipe.flows.tools import find_liberty, find_tool
 from cipherpipe.transport.sim.toolchain import VERILATOR_SPEC, install_conda_packages
 from cipherpipe.transport.sim.traced_build import fetched_compressors
 
@@ -28,4 +28,5 @@ if __name__ == "__main__":
     install_conda_packages(PACKAGES, Path(sys.argv[1]).resolve())
     for library in libraries():
         find_liberty(library)
+    find_tool("icarus")
     fetched_compressors()

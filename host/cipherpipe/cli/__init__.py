@@ -24,6 +24,7 @@ from cipherpipe.cli import (
 )
 from cipherpipe.cli.asic import asic
 from cipherpipe.cli.explore import explore
+from cipherpipe.cli.export import export
 from cipherpipe.cli.keygen import keygen
 from cipherpipe.cli.leakage import leakage
 from cipherpipe.cli.messages import STDOUT, messages
@@ -43,6 +44,7 @@ _FLOW_COMMANDS = (
     *board_flows.COMMANDS,
     report.report,
     sources,
+    export,
 )
 _PR_SET_DUMPABLE = 4
 

@@ -19,7 +19,7 @@ def outside_circuit(
     if not re.fullmatch(_IDENTIFIER, top):
         raise UsageError(f"the top {top!r} is not a plain Verilog name")
     sources = [path for pattern in files for path in _matching(pattern)]
-    return Circuit(top, sources, dict(map(_parameter, parameters)), clock or "clk", untimed=untimed)
+    return Circuit(top, sources, dict(map(parameter, parameters)), clock or "clk", untimed=untimed)
 
 
 def _matching(pattern: str) -> list[Path]:
@@ -30,7 +30,7 @@ def _matching(pattern: str) -> list[Path]:
     return files
 
 
-def _parameter(text: str) -> tuple[str, int]:
+def parameter(text: str) -> tuple[str, int]:
     if not (match := re.fullmatch(rf"({_IDENTIFIER})=([0-9]{{1,9}})", text)):
         raise UsageError(f"a parameter is NAME=INTEGER, of at most 9 digits, not {text!r}")
     return match[1], int(match[2])
