@@ -70,7 +70,7 @@ def test_a_buffer_that_one_batch_could_hold_is_shared_too():
 @given(st.data())
 def test_any_cards_may_fail_anywhere_but_for_one(data):
     sizes = data.draw(st.lists(st.sampled_from([2048, 4096, 16384]), min_size=2, max_size=4))
-    faults = st.sampled_from(["dead", "time-out", "noise", "wrong"])
+    faults = st.sampled_from(["dead", "time-out", "noise"])
     way = data.draw(st.sampled_from(["buffer", "file", "dma", "messages"]))
     with models(len(sizes), chunk_bytes=sizes) as (card, cards):
         for each in data.draw(st.permutations(cards))[1:]:
@@ -95,7 +95,7 @@ def test_aead_messages_are_done_again_and_a_forgery_keeps_its_number():
     plains = [(n.to_bytes(12), DATA[: 13 * n]) for n in range(100)]
     many = [(key, iv, ChaCha20Poly1305(key).encrypt(iv, plain, None)) for iv, plain in plains]
     with pool_of(AEAD, AEAD, AEAD, model=True, chunk_bytes=[4096, 16384]) as (card, cards):
-        cards[1].fail("wrong", after=9000)
+        cards[1].fail("noise", after=9000)
         assert card.decrypt_many("chacha20-poly1305", many) == [plain for _, plain in plains]
         cards[0].fail("dead", after=20_000)
         many[77] = key, bytes(12), many[77][2]
@@ -104,12 +104,22 @@ def test_aead_messages_are_done_again_and_a_forgery_keeps_its_number():
         assert [each.is_closed for each in cards] == [True, True, False]
 
 
-def test_wrong_answers_put_a_cards_earlier_output_in_doubt(caplog):
+def test_wrong_answers_in_a_cards_first_batch_only_drop_it(caplog):
     with models() as (card, cards):
-        cards[0].fail("wrong", after=30_000)
+        encrypt(card)
+        cards[0].fail("wrong", after=0)
         assert encrypt(card) == EXPECTED
     (notice,) = caplog.messages
-    assert "gives wrong answers" in notice and "can miss a passing error" in notice
+    assert "without card 1" in notice and "gives wrong answers" in notice
+
+
+def test_wrong_answers_after_some_output_fail_the_job(tmp_path):
+    with models() as (card, cards):
+        cards[0].fail("wrong", after=30_000)
+        with pytest.raises(DeviceError, match="gives wrong answers"):
+            encrypt_file(card, dst=tmp_path / "out")
+        assert (list(tmp_path.iterdir()), cards[0].is_closed) == ([], True)
+        assert encrypt(card) == EXPECTED
 
 
 def test_an_exam_that_fails_after_the_output_fails_the_job(tmp_path, monkeypatch):

@@ -10,13 +10,10 @@ from cipherpipe.device.pool_runner import Runner
 from cipherpipe.errors import DeviceError, WrongAnswers
 from cipherpipe.modes.task import Record, Suite
 from cipherpipe.shell.batch import Batch
-from cipherpipe.shell.checks.exam import FailedExam
 from cipherpipe.shell.link import Consume, Fill, Link
 from cipherpipe.shell.protocol import Trailer
 
 _LEAST_SHARE = 256 << 10  # a card is not worth waking for less of a buffer
-
-_IN_DOUBT = "; its earlier output passed its checks, but those can miss a passing error"
 
 
 class _Limits(NamedTuple):
@@ -93,13 +90,12 @@ class PoolLink:
     def _go_on_without(self, link: Link, error: Exception) -> None:
         if not isinstance(error, DeviceError) or len(self._links) == 1:
             raise error
-        is_in_doubt = link in self._have_served and isinstance(error, WrongAnswers)
         self._links.remove(link)
-        if is_in_doubt and isinstance(error, FailedExam):
-            # An exam finds the faults that a guard misses, and that output cannot be taken back.
-            self._drop(link, "it has failed its exam, so what it gave for this job is not sound")
+        if link in self._have_served and isinstance(error, WrongAnswers):
+            # Its earlier guards may have missed the same fault, and output cannot be taken back.
+            self._drop(link, "it gives wrong answers, so what it gave for this job is not sound")
             raise error
-        self._drop(link, f"{error}{_IN_DOUBT if is_in_doubt else ''}")
+        self._drop(link, str(error))
 
 
 class _Deal:
