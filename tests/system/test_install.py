@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+import sysconfig
 from zipfile import ZipFile
 
 import pytest
@@ -20,7 +21,7 @@ CASE, PLAIN = keyed("aes-128-ctr"), noise(100_000)
 @pytest.fixture
 def project(tmp_path):
     copy = tmp_path / "project"
-    skipped = shutil.ignore_patterns(".*", "build", "__pycache__", "*.bit", "*.mcs")
+    skipped = shutil.ignore_patterns(".*", "build", "__pycache__", "*.bit", "*.mcs", "*.so")
     shutil.copytree(ROOT, copy, ignore=skipped)
     shutil.copy(ROOT / ".gitignore", copy)
     return copy
@@ -57,6 +58,7 @@ def test_a_wheel_builds_its_card_and_runs_a_flow(project, tmp_path):
     pip("wheel", "--no-deps", "--wheel-dir", tmp_path, project)
     shutil.rmtree(project)
     (wheel,) = tmp_path.glob("*.whl")
+    assert "-none-linux_" in wheel.name  # it holds the native library
     # The package holds no cipher in software, though a cipher's folder may.
     assert not [name for name in ZipFile(wheel).namelist() if re.search("hw/.*model.py", name)]
     install(wheel, tmp_path)
@@ -71,6 +73,26 @@ def test_a_wheel_builds_its_card_and_runs_a_flow(project, tmp_path):
     command = tmp_path / "venv" / "bin" / "cipherpipe", "synth", "--record", "toy-basic"
     printed = subprocess.check_output(command, cwd=tmp_path, env=far_away(tmp_path), text=True)
     assert "toy-basic" in printed and "LUT" in printed
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize("how", [[], ["--editable"]], ids=["as a user does", "as make demo does"])
+def test_it_installs_and_then_runs_with_no_c_compiler(project, tmp_path, monkeypatch, how):
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "venv"], check=True)
+    with monkeypatch.context() as patch:
+        patch.setenv("PATH", "/no/programs")
+        patch.setenv("HOME", str(tmp_path))  # for the compiler's own cache
+        patch.delenv("CC", raising=False)
+        patch.delenv("PYTHONPATH", raising=False)
+        pip("--python", tmp_path / "venv/bin/python", "install", "--no-deps", *how, project)
+    (library,) = tmp_path.rglob("cipherpipe/native/*.so")
+    assert library.is_relative_to(project) is bool(how)
+
+    # The dependencies are this run's, and so is the simulated card.
+    variables = {"PYTHONPATH": sysconfig.get_path("purelib"), "CC": "/no/compiler"}
+    command = tmp_path / "venv/bin/cipherpipe", "encrypt", *CASE.arguments, "--device", "sim"
+    output = subprocess.check_output(command, input=PLAIN, cwd=tmp_path, env=os.environ | variables)
+    assert output == CASE.raw(PLAIN)
 
 
 @pytest.mark.sweep
