@@ -85,6 +85,7 @@ def test_the_other_tests_here_pass_under_the_sanitizers(tmp_path):
     compiler = "cc", "-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"
     library.compile_into(tmp_path / "host/cipherpipe/native", compiler)
     variables = {"LD_PRELOAD": runtime, "ASAN_OPTIONS": "detect_leaks=0", "PYTHONMALLOC": "malloc"}
+    variables["PYCRYPTODOME_DISABLE_DEEPBIND"] = "1"  # which the sanitizer cannot work with
     command = sys.executable, "-m", "pytest", "-qs", "tests/native", "-k", "not test_build"
     environment = os.environ | variables | {"PYTHONPATH": str(tmp_path / "host")}
     subprocess.run(command, cwd=tmp_path, env=environment, check=True)
