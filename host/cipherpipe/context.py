@@ -103,6 +103,8 @@ class CipherContext:
                 view = memoryview(place.held + view)
 
             def run(link: Link) -> Task:
+                if size:
+                    task.check_length(place.position + size)  # before the output is at stake
                 room = make_room(size)
                 if not size:
                     return task

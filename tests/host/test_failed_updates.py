@@ -22,3 +22,11 @@ def test_update_into_takes_back_what_it_had_written(failure, monkeypatch):
         with pytest.raises(type(failure)):
             context.update_into(bytes(20_000), output)
     assert not any(output)
+
+
+def test_input_that_is_refused_leaves_the_buffer_as_it_was():
+    with opened("chacha20-poly1305-mixed") as (card, _):
+        context = card.encryptor("chacha20", bytes(32), iv=b"\xff" * 4 + bytes(12))
+        with pytest.raises(cipherpipe.DataError, match="would wrap"):
+            context.update_into(bytes(65), output := bytearray(b"x" * 65))
+    assert output == b"x" * 65

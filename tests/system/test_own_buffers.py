@@ -77,6 +77,15 @@ def test_the_card_uses_them_directly_and_the_stream_goes_on(card, moved, name, d
         assert direct > size - BATCH // 4 if side in own else direct == 0
 
 
+@pytest.mark.parametrize(("mode", "batches"), [("ctr", 8), ("cbc", 1)])
+def test_no_call_is_so_long_that_a_slow_core_would_time_out(card, moved, mode, batches):
+    case, size = keyed(f"aes-128-{mode}"), 20 * BATCH
+    context, data = card.encryptor(case.name, case.key, iv=case.iv), card.allocate(size)
+    moved["send"].clear()
+    context.update_into(data, card.allocate(size))
+    assert max(length for _, length in moved["send"]) == batches * BATCH
+
+
 @pytest.mark.parametrize(("sector", "direct"), [(512, 5120), (1024, 5120), (520, 0)])
 def test_sectors(card, moved, sector, direct):
     case, size = keyed("aes-128-xts"), 5120 // sector * sector

@@ -17,8 +17,10 @@ Output: TypeAlias = bytes | memoryview | None  # of a message, with any new tag;
 _ZEROS = memoryview(bytes(HEADER_BYTES))
 
 # A caller's DMA buffer is used as it is for a job of at least a quarter of a batch: the copy of a
-# smaller one costs less than the further DMA calls. With no copy at all, a job needs no room.
+# smaller one costs less than the further DMA calls.
 _SMALLEST_DIRECT_SHARE = 4
+# With no copy at all, a job needs no room. At a bit a clock it still ends well within a driver's
+# time-out of 10 s. A serial mode can be slower than that, and keeps to one batch.
 _BATCHES_IN_A_DIRECT_JOB = 8
 
 
@@ -236,7 +238,7 @@ class Batch:
             return size, None, None
         given, output = for_dma(data), None if into is None else for_dma(into)
         most = size
-        if given and output:
+        if given and output and not task.suite.mode.is_serial(task.decrypt):
             longest = task.suite.mode.longest_job(task, position)
             most = min(len(data), longest, _BATCHES_IN_A_DIRECT_JOB * self.capacity)
         whole = most - most % max(cut, UNIT_BYTES)

@@ -68,19 +68,23 @@ class Call(NamedTuple):
         """Each with whether it is the last. They hold copies, as a generator may reuse a buffer."""
         stretch, room = list[Any](), _HELD_BYTES
         for number, message in enumerate(messages):
-            is_tuple = type(message) is tuple and len(message) > 2
-            if not (is_tuple and _CONSTANT.issuperset(map(type, message))):
-                message = self._copied(message, number)
             if room <= 0:
                 yield stretch, False
                 stretch, room = [], _HELD_BYTES
-            stretch.append(message)
-            room -= _BYTES_TO_HOLD_ONE + len(message[2] or b"")
-            if len(message) > 3:
-                room -= len(message[3] or b"")
+            if type(message) is tuple and len(message) == 3:  # the usual case, in few steps
+                key, iv, data = message
+                if type(key) is type(iv) is type(data) is bytes:
+                    stretch.append(message)
+                    room -= _BYTES_TO_HOLD_ONE + len(data)
+                    continue
+            stretch.append(copy := self._copied(message, number))
+            room -= _BYTES_TO_HOLD_ONE + len(copy[2] or b"") + len(copy[3] or b"")
         yield stretch, True
 
     def _copied(self, message: Any, number: int) -> tuple[bytes | None, ...]:
+        is_tuple = type(message) is tuple and 3 <= len(message) <= 4
+        if is_tuple and _CONSTANT.issuperset(map(type, message)):
+            return (*message, None)[:4]
         names = "the key", "the IV", "the data", "the aad"
         try:
             return tuple(
