@@ -107,3 +107,25 @@ def test_fusesoc_lints_a_wrapper_with_every_parameter(name, others, tmp_path, mo
     assert result.returncode == 0, result.stdout + result.stderr
     [options] = tmp_path.rglob("*.vc")
     assert all(f"-G{key}={value}" in options.read_text() for key, value in parameters.items())
+
+
+def test_the_two_file_lists_join_and_may_lose_the_ciphers_that_are_not_used(tmp_path):
+    folder, kept = HW / "wrappers", ("../ciphers/trivium/", "../ciphers/chacha20-poly1305/")
+    lines = [line for path in sorted(folder.glob("*.f")) for line in path.read_text().splitlines()]
+    files = [
+        folder / line
+        for line in dict.fromkeys(lines)
+        if line.startswith(kept) or not line.startswith(("//", "../ciphers/"))
+    ]
+    (tmp_path / "both.sv").write_text("""
+        module both;
+          cp_axis_cipher #(.Cipher(cp_axis_ciphers_pkg::Trivium)) u_trivium ();
+          cp_axis_cipher #(.Cipher(cp_axis_ciphers_pkg::Chacha20Poly1305)) u_chacha20 ();
+          cp_axis_aead #(.Cipher(cp_axis_ciphers_pkg::Chacha20Poly1305), .Unroll(1)) u_aead ();
+        endmodule
+    """)
+    command = ["verilator", "--lint-only", "-Wno-PINMISSING", "--top-module", "both"]
+    result = subprocess.run(
+        [*command, *files, tmp_path / "both.sv"], capture_output=True, text=True
+    )
+    assert (result.returncode, result.stderr) == (0, "")
