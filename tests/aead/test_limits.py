@@ -35,7 +35,9 @@ def counting_from(block):
         (UsageError, "takes no aad", "aes-256-ctr", {"iv": bytes(16), "aad": b""}),
         (UsageError, "aad must be bytes", NAME, {"aad": "text"}),
         (UsageError, "not offered", "serpent-256-gcm", {}),
-        (UsageError, "not offered", "xchacha20-poly1305", {}),
+        (UsageError, "not offered by itself", "xchacha20", {}),
+        (UsageError, "not 24: .* use xchacha20-poly1305", NAME, {"iv": bytes(24)}),
+        (UsageError, "IV of 24 bytes, not 12: .* use chacha20-poly1305", f"x{NAME}", {}),
     ],
 )
 def test_bad_arguments(chacha, error, cause, name, arguments):

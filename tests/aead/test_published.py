@@ -7,6 +7,7 @@ import cryptography_vectors
 import pytest
 
 import cipherpipe
+from support.catalogue import SUITES
 
 VECTORS = Path(cryptography_vectors.__file__).parent / "ciphers"
 
@@ -80,3 +81,15 @@ def test_all_of_nists_gcm_vectors_with_96_bit_ivs(bits):
             if len(v["tag"]) == 16:
                 message = v["ct"] + v["tag"]
                 check(card, name, v["key"], v["iv"], v["aad"], v.get("pt"), message, v["fails"])
+
+
+def test_the_xchacha_drafts_vector(chacha):
+    """From draft-irtf-cfrg-xchacha-03, A.3.1. Its key, text and aad are those of RFC 8439."""
+    rfc = SUITES["chacha20-poly1305"].key.vector
+    message = bytes.fromhex(
+        "bd6d179d3e83d43b9576579493c0e939572a1700252bfaccbed2902c21396cbb731c7f1b0b4aa6440bf3a82f"
+        "4eda7e39ae64c6708c54c216cb96b72e1213b4522f8c9ba40db5d945b11b69b982c1bb9e3f3fac2bc369488f"
+        "76b2383565d3fff921f9664c97637da9768812f615c68b13b52ec0875924c1c7987947deafd8780acf49"
+    )
+    nonce = bytes(range(0x40, 0x58))
+    check(chacha, "xchacha20-poly1305", rfc.key, nonce, rfc.aad, rfc.plaintext, message, False)

@@ -17,12 +17,14 @@ from cipherpipe.cli import (
     options,
     password_options,
     sector_options,
+    whole_message,
 )
 from cipherpipe.cli.decrypt_checks import WITH_KEY, WITH_NO_SALT, WITH_SALT, screened
 from cipherpipe.cli.key_options import KeyOptions
 from cipherpipe.cli.messages import STDIN, STDOUT
 from cipherpipe.cli.password_options import PasswordOptions
 from cipherpipe.cli.sector_options import SectorOptions
+from cipherpipe.cli.whole_message import MessageOptions
 from cipherpipe.cluster import Cluster, parts, shared_files
 from cipherpipe.errors import UsageError
 from cipherpipe.files.source import Source
@@ -50,6 +52,7 @@ _SHARED_OPTIONS = options.together(
         help="The input starts this far into its stream: for CTR, XTS and the stream ciphers.",
     ),
     sector_options.OPTIONS,
+    whole_message.OPTIONS,
     cluster.OPTIONS,
     options.device,
 )
@@ -108,10 +111,11 @@ def _crypt(
     if suite is None:
         other = "unseal" if decrypt else "seal"
         raise UsageError(f"{options.NO_CIPHER}; or for an age file, use `cipherpipe {other}`")
-    suite.check_streams()
     sectors = SectorOptions(**_take(arguments, SectorOptions))
     arguments["iv"] = sectors.iv(suite, arguments["iv"], arguments["password"] is not None)
     given = KeyOptions(**_take(arguments, KeyOptions))
+    message = MessageOptions(**_take(arguments, MessageOptions))
+    message.check(suite, given, offset)
     given.check(suite, decrypt, offset)
     how = PasswordOptions(**arguments)
     how.check(given.password is not None, decrypt)
@@ -124,13 +128,22 @@ def _crypt(
 
     placing: dict[str, Any] = {"offset": offset, "pad": not no_pad, **sectors.keywords}
     key_file = given.key_file or given.raw_key_file
-    key_files = {keys.KEY_FILE: key_file} if key_file else {}
+    key_files = ({keys.KEY_FILE: key_file} if key_file else {}) | message.files
     with contextlib.ExitStack() as stack:
         # Ahead of any prompt, unlike a card, which others can use meanwhile.
         remote = None if scheduler is None else stack.enter_context(cluster.connect(scheduler, tls))
         source, sink = stack.enter_context(
             job_files.open_files(src, dst, key_files, given.password, decrypt, named=bool(remote))
         )
+        output = Base64Sink(sink) if base64 and not decrypt else sink
+        if not suite.mode.streams:
+            data = (
+                screened(source, base64, None if as_is else WITH_KEY, True) if decrypt else source
+            )
+            output.write(message.output(suite, decrypt, given, data, device))
+            if isinstance(output, Base64Sink):
+                output.finish()
+            return
         if decrypt:
             if not force:
                 job_files.check_nothing_is_lost(dst)
@@ -142,7 +155,6 @@ def _crypt(
             return
 
         task, header = _start_encrypting(given, how, suite, source)
-        output = Base64Sink(sink) if base64 else sink
         with remote or Card(device) as card, job_files.progress_bar(source):
             if isinstance(card, Cluster):
                 output.write(header)

@@ -63,6 +63,9 @@ class KeyOptions:
             )
 
     def keyed_task(self, suite: Suite, decrypt: bool) -> Task:
+        return make_task(suite, decrypt, *self.key_and_iv(suite, decrypt))
+
+    def key_and_iv(self, suite: Suite, decrypt: bool) -> tuple[bytes, bytes | None]:
         if self.key_file is not None:
             key = keys.read_hex_key(self.key_file, suite)
         elif self.raw_key_file is not None:
@@ -74,5 +77,4 @@ class KeyOptions:
                 f"this {suite.cipher.title} key repeats itself and is only single DES: make "
                 "another with `cipherpipe keygen`, or add --allow-weak-key"
             )
-        iv = None if self.iv is None else keys.parse_iv(self.iv, suite)
-        return make_task(suite, decrypt, key, iv)
+        return key, None if self.iv is None else keys.parse_iv(self.iv, suite)

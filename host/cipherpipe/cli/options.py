@@ -46,6 +46,7 @@ class _CipherOption(click.Option):
                 f", then {', '.join(modes[:-1])} or {modes[-1]}" if any(modes) else "", []
             ).append(name)
         self.help = "; ".join(", ".join(names) + then for then, names in groups.items()) + "."
+        self.help += " For one message: aes-128-gcm to aes-256-gcm, and [x]chacha20-poly1305."
         return super().get_help_record(ctx)
 
 

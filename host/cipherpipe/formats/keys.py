@@ -26,6 +26,13 @@ def parse_iv(text: str, suite: Suite) -> bytes:
     return _exactly(digits, [suite.iv_bytes], f"{suite.name} needs an IV", "--iv", "")
 
 
+def parse_any_length(text: str, option: str) -> bytes:
+    digits = _digits(text, option, f"--{option}")
+    if len(digits) % 2:
+        raise UsageError(f"--{option} has {len(digits)} hex digits, but each byte takes two")
+    return bytes.fromhex(digits)
+
+
 def parse_salt(text: str, size: int) -> bytes:
     digits = _digits(text, "salt", "--salt")
     hint = ": OpenSSL pads -S with zeros or cuts it, to 8 bytes unless it has -pbkdf2 and -saltlen"

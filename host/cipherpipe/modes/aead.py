@@ -9,7 +9,7 @@ from cipherpipe.catalogue import answers
 from cipherpipe.catalogue.ciphers import TAG_BYTES
 from cipherpipe.catalogue.design import Design
 from cipherpipe.errors import DataError, InvalidTag, UsageError
-from cipherpipe.modes import questions
+from cipherpipe.modes import nonces, questions
 from cipherpipe.modes.chacha20 import CHACHA20
 from cipherpipe.modes.mode import Encipher, Mode, Operation
 from cipherpipe.modes.task import LARGEST_MESSAGE, Question, Record, Suite, Task
@@ -113,6 +113,7 @@ class Gcm(Aead):
 
 class Poly1305(Aead):
     name, gcrypt_number = "poly1305", 10
+    iv_hint = ": for one of 24 bytes, use xchacha20-poly1305"
 
     def again(self, task: Task) -> Task:
         return CHACHA20.of_aead(task.suite, task.key, task.iv)
@@ -121,6 +122,25 @@ class Poly1305(Aead):
         from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
 
         return ChaCha20Poly1305(task.key).encrypt(task.iv, bytes(size), None)
+
+
+class ExtendedPoly1305(Poly1305):
+    """XChaCha20-Poly1305, which to a card is ChaCha20-Poly1305 under another key."""
+
+    iv_hint = ": for one of 12 bytes, use chacha20-poly1305"
+
+    def suite_name(self, key_name: str) -> str:
+        return f"x{super().suite_name(key_name)}"
+
+    def iv_bytes(self, suite: Suite) -> int:
+        return 24
+
+    def for_card(self, task: Task) -> Task:
+        key, iv = nonces.xchacha_key_and_nonce(task.key, task.iv)
+        return Task(self.suite_on_card(task.suite), task.decrypt, key, iv, derived=True)
+
+    def suite_on_card(self, suite: Suite) -> Suite:
+        return suite.in_mode(POLY1305)
 
 
 class Phelix(Aead):
@@ -139,4 +159,4 @@ class Phelix(Aead):
         return bytes(size + TAG_BYTES)
 
 
-GCM, POLY1305, PHELIX = Gcm(), Poly1305(), Phelix()
+GCM, POLY1305, EXTENDED_POLY1305, PHELIX = Gcm(), Poly1305(), ExtendedPoly1305(), Phelix()

@@ -89,6 +89,14 @@ class Mode(abc.ABC):
     def takes_any_key(self) -> bool:
         return type(self).check_key is Mode.check_key
 
+    def for_card(self, task: Task) -> Task:
+        """With a key and an IV that the card takes, if it cannot take the caller's own."""
+        return task
+
+    def suite_on_card(self, suite: Suite) -> Suite:
+        """That of the tasks which `for_card` gives."""
+        return suite
+
     def check_sectors(self, suite: Suite, sectors: Sectors) -> None:
         raise UsageError(f"a sector size is for XTS: {suite.name} takes none")
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from cipherpipe import native
-from cipherpipe.modes.task import Bytes, Suite
+from cipherpipe.modes.task import Bytes, Record, Suite
 
 _SPAN_BYTES = 32  # as in native/spans.c
 
@@ -17,6 +17,13 @@ class Spans:
 
     def room_for(self, count: int) -> bytearray:
         return bytearray(count * _SPAN_BYTES)
+
+    def note(self, room: bytearray, place: int, record: Record) -> None:
+        """For a message that `native.survey` cannot read as the caller gave it."""
+        task = record.task
+        pattern = task.pattern()
+        with memoryview(room)[place * _SPAN_BYTES :] as rest:
+            native.survey(pattern, [(task.key, task.iv, record.data)], 0, rest, self.key_numbers)
 
     def add(self, room: bytearray) -> None:
         if self._table:

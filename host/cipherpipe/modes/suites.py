@@ -5,7 +5,7 @@ import functools
 from cipherpipe.catalogue.ciphers import Cipher, ciphers
 from cipherpipe.catalogue.design import Design
 from cipherpipe.errors import UsageError
-from cipherpipe.modes.aead import GCM, PHELIX, POLY1305
+from cipherpipe.modes.aead import EXTENDED_POLY1305, GCM, PHELIX, POLY1305
 from cipherpipe.modes.chacha20 import CHACHA20
 from cipherpipe.modes.chained import CBC, CFB, OFB
 from cipherpipe.modes.ctr import CTR
@@ -51,7 +51,10 @@ def find_suite(name: str) -> Suite:
 
 
 def find_cipher_or_suite(name: str) -> Cipher | Suite:
-    return ciphers().get(name.strip().lower()) or find_suite(name)
+    """As far as a card can tell one from another."""
+    if cipher := ciphers().get(name.strip().lower()):
+        return cipher
+    return (suite := find_suite(name)).mode.suite_on_card(suite)
 
 
 @functools.cache
@@ -67,4 +70,7 @@ def _with_aliases() -> dict[str, Suite]:
         for cipher in ciphers().values()
         for alias, name in cipher.short_names.items()
     }
-    return suites() | of_keys | short
+    extended = (
+        suite.in_mode(EXTENDED_POLY1305) for suite in suites().values() if suite.mode is POLY1305
+    )
+    return suites() | of_keys | short | {suite.name: suite for suite in extended}

@@ -137,6 +137,7 @@ class Task:
     fresh_key: bool = False  # the key serves this stream alone, as one derived from a salt does
     bookmark: Bookmark = START
     sectors: Sectors | None = None
+    derived: bool = False  # the key and the IV are not the caller's, so native code cannot frame it
 
     @property
     def inverse(self) -> bool:
@@ -233,7 +234,7 @@ def make_task(
         raise UsageError(f"{suite.name} needs an IV of {suite.iv_bytes} bytes, not {len(iv)}{hint}")
     task = Task(suite, decrypt, key, iv, fresh_key, sectors=sectors)
     suite.mode.check_key(task)
-    return task
+    return suite.mode.for_card(task)
 
 
 def as_view(data: Bytes, what: str) -> memoryview:

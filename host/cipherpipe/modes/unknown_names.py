@@ -35,7 +35,9 @@ def why_unknown(typed: str, names: Mapping[str, Suite]) -> str:
             "tampering: use `cipherpipe seal`, or AES-GCM or ChaCha20-Poly1305 in the library"
         )
     if typed.startswith("xchacha"):
-        return "XChaCha20 is not offered: there are only chacha20 and chacha20-poly1305"
+        return (
+            "XChaCha20 is not offered by itself or with fewer rounds: there is xchacha20-poly1305"
+        )
     if re.match("prince[-_ ]?v2", typed):
         return "PRINCEv2 is not offered: prince-128 is the first version, and gives other output"
     if versions := _stream_versions(typed, names):

@@ -169,7 +169,7 @@ class Batch:
         as bytes, or with `in_place` as views that are valid until the batch is cleared.
         """
         lead, at = self._jobs[-1], self._request_bytes
-        if start >= len(messages) or at >= self._limit:
+        if start >= len(messages) or at >= self._limit or lead.task.derived:
             return 0
         # Noted first, so that `clear` finds the keys wherever Ctrl-C strikes.
         lead.train = train = _Train(at, self._limit, slice(0), in_place)

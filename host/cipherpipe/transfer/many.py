@@ -105,12 +105,17 @@ class Call(NamedTuple):
                 record = self._record((key, iv, data, aad))
             except (DataError, UsageError) as error:
                 raise _numbered(error, first_number + at) from None
-            pattern = record.task.pattern()._replace(any_key=self.suite.mode.takes_any_key)
-            found = native.survey(pattern, messages, at, room, key_numbers)
-            if found[0] == at:
-                plain_aad = None if aad is None else record.aad
-                messages[at] = record.task.key, record.task.iv, as_view(data, "the data"), plain_aad
+            if not record.task.derived:
+                pattern = record.task.pattern()._replace(any_key=self.suite.mode.takes_any_key)
                 found = native.survey(pattern, messages, at, room, key_numbers)
+                if found[0] == at:
+                    messages[at] = record.task.key, record.task.iv, *_plain(data, aad, record)
+                    found = native.survey(pattern, messages, at, room, key_numbers)
+            else:
+                messages[at] = key, iv, *_plain(data, aad, record)
+                found = at + 1, len(record.data), at
+                if spans:
+                    spans.note(room, at, record)
             at, length, place = found
             if length > longest:
                 longest, longest_at = length, place
@@ -148,6 +153,10 @@ def _unpack(message: Iterable[Any]) -> tuple[Any, Any, Any, Any]:
             "each message must be a (key, iv, data) tuple, or (key, iv, data, aad)"
         ) from None
     return key, iv, data, aad
+
+
+def _plain(data: Any, aad: Any, record: Record) -> tuple[memoryview, memoryview | None]:
+    return as_view(data, "the data"), None if aad is None else record.aad
 
 
 def _numbered(error: DataError | UsageError, number: int) -> DataError | UsageError:
