@@ -1,17 +1,21 @@
 """What sysfs alone tells of a card for VFIO. tests/guest has all that needs a kernel."""
 
+import dataclasses
 import re
 
 import pytest
 
 from cipherpipe import DeviceError, UsageError
 from cipherpipe.catalogue.boards import boards
+from cipherpipe.catalogue.designs import find_design
 from cipherpipe.device.device import peek
 from cipherpipe.device.locate import Real, locate
 from cipherpipe.manage.doctor import UDEV_RULE, examine
 from cipherpipe.manage.doctor_host import VFIO_RULE
 from cipherpipe.manage.swap import bus
 from cipherpipe.manage.swap.claim import vfio_holders
+from cipherpipe.manage.swap.load import plan_load
+from cipherpipe.manage.swap.reprogram import Settings
 from cipherpipe.manage.swap.target import find_target
 from cipherpipe.transport import pci
 from support import ROOT
@@ -87,6 +91,15 @@ def test_after_a_swap_a_card_gets_the_driver_that_it_had_or_that_is_named(lay_ou
     ]:
         lay_out(card)
         assert find_target(device, "acorn").driver == driver
+
+
+def test_load_leaves_a_card_with_its_driver_if_vfio_cannot_have_it(workshop):
+    machine = workshop(Contents())
+    (machine.root / "sys/bus/pci/drivers/vfio-pci").mkdir()
+    target = dataclasses.replace(find_target("auto", None), vfio=True)
+    with pytest.raises(DeviceError, match="no IOMMU serves"):
+        plan_load(find_design("aes-mixed"), target, Settings())
+    assert machine.events == []
 
 
 def test_both_udev_rules_name_every_board():

@@ -135,6 +135,7 @@ def test_a_link_that_is_lost_in_mid_transfer_is_named_and_load_mends_it(guest, t
     ended = guest.wait(pid)
     assert ended.status == 4 and "all ones" in ended.errors
     assert guest.shell("ls -A").split() == ["plain"]
+    guest.until(lambda: "lost-card" not in guest.findings())
 
     guest.card.answers = guest.card.recovers_on_reset = False
     assert list(guest.findings()) == ["dead-card"]

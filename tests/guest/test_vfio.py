@@ -352,12 +352,16 @@ def test_the_guides_commands_bind_the_card_and_give_it_out(guest):
 
 
 @soak
-def test_a_card_that_stays_away_is_given_up_in_the_end(guest):
+def test_the_command_does_not_wait_for_linux_to_give_up_a_lost_card(guest):
     pid = held_in_mid_transfer(guest)
     guest.card.answers, start = False, time.monotonic()
     ended = guest.wait(pid)
-    print("DEAD", time.monotonic() - start)
     assert ended.status == 4 and "reads all ones" in ended.errors
+    assert list(guest.findings()) == ["lost-card"]
+    assert "Linux is still waiting" in guest.refusal("selftest")
+    assert time.monotonic() - start < 60  # which is Linux's patience after each reset
+    guest.card.mend()
+    guest.until(lambda: not guest.findings())
 
 
 @soak

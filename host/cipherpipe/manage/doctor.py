@@ -25,6 +25,7 @@ from cipherpipe.transport import pci
 from cipherpipe.transport.base import DeadCard, RegisterReader
 from cipherpipe.transport.driver_damage import DamagedDriver
 from cipherpipe.transport.vfio.host import Unfit, group_node
+from cipherpipe.transport.vfio.kernel import LostCard
 from cipherpipe.transport.vfio.transport import NoStreams
 from cipherpipe.transport.xdma import BusyCard, MemoryMappedDesign, check_stream_mode
 
@@ -126,6 +127,9 @@ def _opened(card: Real, users: list[str], missing: Sequence[Path] = ()) -> Itera
         yield from_error("other-release", error)
     except Unfit as error:
         yield _unfit(error)
+    except LostCard as error:
+        yield from_error("lost-card", error)
+        return
     except DeviceError as error:
         if card.vfio and isinstance(error, BusyCard):
             users = users or ["another process"]
@@ -151,6 +155,8 @@ def _tested(card: Real) -> Finding:
         return _unfit(error)
     except DeviceError as error:
         fix = f"dmesg may say why; as root, {_load(card)} rebinds the driver and tests it again"
+        if card.vfio:  # which starts afresh whenever the card is opened
+            fix = f"dmesg shows any access that the IOMMU refused; or as root, {_load(card)}"
         return from_error("failed-transfer", error, fix)
 
 

@@ -121,12 +121,14 @@ class Guest:
             "vfio": f"cp /71-cipherpipe-vfio.rules {rule}",
             "xdma": "insmod /xdma.ko",
         }
+        # udev is started again, since it sometimes misses a rule that comes and goes so quickly.
         self.shell(f"""
+            udevadm settle; udevadm control --exit
             [ ! -e {SYSFS} ] || echo 1 >{SYSFS}/remove
             rm -rf {rule} {WORK}/* /tmp/root/.cache /tmp/user/.cache
             [ ! -e /sys/module/xdma ] || rmmod xdma
             {steps[driver]}
-            udevadm control --reload""")
+            systemd-udevd --daemon""")
         self.card.program(contents or Contents())
         self.shell("echo 1 >/sys/bus/pci/rescan; udevadm settle")
         self.card.core.refused.clear()

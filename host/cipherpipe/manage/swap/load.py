@@ -11,7 +11,7 @@ from cipherpipe.device.locate import Simulated
 from cipherpipe.errors import DeviceError, Error, UsageError
 from cipherpipe.files.wording import quoted
 from cipherpipe.manage.swap.images import Image, find_image, missing_image, names_a_file, open_image
-from cipherpipe.manage.swap.reprogram import Settings, Swap, prove, prove_in_place
+from cipherpipe.manage.swap.reprogram import Settings, Swap, check_driver, prove, prove_in_place
 from cipherpipe.manage.swap.target import Target
 from cipherpipe.transport import pci
 from cipherpipe.transport.sim.loaded import loaded_design, remember
@@ -68,6 +68,8 @@ def _plan_swap(image: Image, target: Target, settings: Settings) -> Plan:
 def _plan_test(design: Design, image: Image | None, target: Target, settings: Settings) -> Plan:
     """For a card that says that it holds the design, which does not show that it works."""
     address = str(target.address)
+    if target.vfio:
+        check_driver(target.driver, address)
 
     def run() -> str:
         try:

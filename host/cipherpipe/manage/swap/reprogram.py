@@ -49,7 +49,7 @@ class Swap:
         if self._on_bus:
             bus.check_removable(self._on_bus)
         self._driver = target.driver
-        _check_driver(self._driver, self._on_bus)
+        check_driver(self._driver, self._on_bus)
         if self._others and not settings.jtag_serial:
             raise UsageError(
                 "there are several cards, and the wrong cable would program one that is in use: "
@@ -200,8 +200,9 @@ def prove(place: Real | Simulated) -> list[Check]:
         return card.call(lambda link: link.checks if isinstance(place, Real) else link.examine())
 
 
-def _check_driver(driver: str, address: str | None) -> None:
-    untested = "is not loaded, so the new design could not be tested"
+def check_driver(driver: str, address: str | None) -> None:
+    """Before the card is taken from the driver that it has."""
+    untested = "is not loaded, so the design could not be tested"
     if driver == pci.DRIVER and not pci.has_xilinx_driver():
         raise DeviceError(
             f"Xilinx's XDMA driver {untested}: run `cipherpipe doctor`, or use VFIO after "

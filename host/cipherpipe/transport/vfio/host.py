@@ -30,9 +30,13 @@ class Unfit(DeviceError):
         return str(self.args[1])
 
 
+def group_folder(address: str) -> Path:
+    return pci.device_folder(address) / "iommu_group"
+
+
 def group_node(address: str) -> Path:
     """The node of the card's IOMMU group. Raises Unfit unless an IOMMU confines the card."""
-    group = pci.device_folder(address) / "iommu_group"
+    group = group_folder(address)
     remedy = "turn on VT-d or AMD-Vi in the firmware, and boot an Intel host with intel_iommu=on"
     if not group.exists():
         raise Unfit("no-iommu", f"no IOMMU serves {address}, and VFIO needs one; {remedy}")
@@ -43,7 +47,7 @@ def group_node(address: str) -> Path:
 
 
 def shared_group(address: str) -> Unfit:
-    members = pci.names_in(pci.device_folder(address) / "iommu_group/devices")
+    members = pci.names_in(group_folder(address) / "devices")
     drivers = {member: pci.driver_of(member) for member in members}
     others = [f"{at} ({name})" for at, name in drivers.items() if name not in _HARMLESS_DRIVERS]
     return Unfit(

@@ -7,10 +7,13 @@ import fcntl
 import io
 import os
 import struct
+import subprocess
+import threading
 import time
 from pathlib import Path
 
 from cipherpipe.errors import DeviceError, UsageError
+from cipherpipe.files.drafts import closing
 from cipherpipe.files.wording import trying_to
 from cipherpipe.transport import pci
 from cipherpipe.transport.base import DeadCard
@@ -40,6 +43,10 @@ _libc = ctypes.PyDLL(None, use_errno=True)
 for _call in (_libc.pread, _libc.pwrite):
     _call.argtypes = ctypes.c_int, ctypes.c_char_p, ctypes.c_size_t, ctypes.c_int64
     _call.restype = ctypes.c_ssize_t
+
+
+class LostCard(BusyCard):
+    """Nothing can be done with it until Linux has given it up."""
 
 
 class Region:
@@ -81,13 +88,14 @@ class PciDevice(contextlib.AbstractContextManager["PciDevice"]):
     """
 
     def __init__(self, address: str, patience: float) -> None:
-        self.name = f"vfio:{address}"
+        self.name, self._address, self._owner = f"vfio:{address}", address, os.getpid()
         node = host.group_node(address)
         if pci.driver_of(address) != pci.VFIO_DRIVER:
             raise DeviceError(
                 f"the card at {address} is not bound to {pci.VFIO_DRIVER}: "
                 f"run `cipherpipe doctor --device {self.name}`"
             )
+        _refuse_while_closing(address)
         with contextlib.ExitStack() as opened, trying_to(f"open {self.name}", DeviceError):
             self._container = opened.enter_context(_open_node(node.with_name("vfio")))
             group = opened.enter_context(_open_node(node, patience))
@@ -95,7 +103,6 @@ class PciDevice(contextlib.AbstractContextManager["PciDevice"]):
                 raise DeadCard(self.name)
             self._confine(group, address)
             self._device = opened.enter_context(_open_device(group, address))
-            # They close last first, so the card has stopped before its memory is released.
             self._files = opened.pop_all()
 
     def __exit__(self, *_: object) -> None:
@@ -120,7 +127,33 @@ class PciDevice(contextlib.AbstractContextManager["PciDevice"]):
 
     def close(self) -> None:
         """In a forked child this only drops its copies, and the card stays as the parent has it."""
+        is_ours = not self._device.closed and os.getpid() == self._owner
+        if is_ours and pci.has_lost_its_link(self._address):
+            self._close_in_background()
         self._files.close()
+
+    def _close_in_background(self) -> None:
+        """After the last close, Linux waits minutes for a lost card to come out of its reset.
+
+        Not even an exit or SIGKILL cuts that short, so a process of its own is left to do it.
+        Opening the group would wait as long, so that process also holds a lock that warns of it.
+        """
+        with (
+            contextlib.suppress(OSError, RuntimeError),  # then this process has to wait
+            closing(os.open(host.group_folder(self._address), os.O_RDONLY)) as lock,
+        ):
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            keeper = subprocess.Popen(
+                ["/bin/sh", "-c", "read line; exec >&-"],
+                stdin=subprocess.PIPE,
+                stdout=self._device,
+                stderr=lock,
+                cwd="/",
+                env={},
+                start_new_session=True,
+            )
+            self._files.close()
+            threading.Thread(target=keeper.communicate, name="vfio-closing", daemon=True).start()
 
     def _confine(self, group: io.FileIO, address: str) -> None:
         """Put the card behind the IOMMU, where it sees no memory until some is mapped."""
@@ -141,6 +174,17 @@ class PciDevice(contextlib.AbstractContextManager["PciDevice"]):
                 f"Linux will not let a program drive {address}, and dmesg says why; it usually "
                 "needs interrupt remapping to be turned on in the firmware",
             ) from None
+
+
+def _refuse_while_closing(address: str) -> None:
+    try:
+        with pci.locked(host.group_folder(address), shared=True, refusal=""):
+            pass
+    except BusyCard:
+        raise LostCard(
+            f"the card at {address} has lost its link, and Linux is still waiting for it; "
+            "try again in up to 3 minutes"
+        ) from None
 
 
 def _open_node(path: Path, patience: float = 0) -> io.FileIO:

@@ -73,9 +73,10 @@ class Memory:
                 self._taken[mapping.card_address] = size
 
     def close(self) -> None:
-        """Closing the device then unmaps everything."""
         if os.getpid() == self._owner:  # a fork may have copied the lock while it was held
             with self._lock:
+                for mapping in filter(None, list(self._mappings.values())):
+                    mapping.finalizer()
                 self._is_open = False
 
     def _find(self, buffer: memoryview) -> int | None:
