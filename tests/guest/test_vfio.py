@@ -101,6 +101,51 @@ def test_a_buffer_is_mapped_once_until_it_is_freed_and_a_tlast_ends_a_read(guest
     assert guest.card.core.refused == []
 
 
+@soak
+def test_a_buffer_is_unmapped_while_its_memory_is_still_there(guest):
+    source = """
+        from cipherpipe.transport.dma import address_of
+        from cipherpipe.transport.vfio.kernel import PciDevice
+
+        def unmap(*arguments, real=PciDevice.unmap):
+            with open("/proc/self/mem", "rb", 0) as memory:
+                print(os.pread(memory.fileno(), 4, address))
+            real(*arguments)
+
+        with opened() as card:
+            request, reply = sync_job(), allocate(64)
+            card.send(request), card.receive(reply)
+            address, real, PciDevice.unmap = address_of(reply), PciDevice.unmap, unmap
+            del reply
+            PciDevice.unmap = real
+    """
+    assert printed(guest, source) == ["b'CPTR'"]
+
+
+@pytest.mark.parametrize(
+    ("size", "is_copied"), [(1 << 20, False), pytest.param(9 << 20, True, marks=soak)]
+)
+def test_the_librarys_own_buffers_are_mapped_if_they_fit(guest, size, is_copied):
+    guest.write("plain", noise(size))
+    source = f"""
+        import logging
+        logging.basicConfig()
+        with cipherpipe.open() as card:
+            card.encrypt("aes-128-ctr", KEY, bytes(3 << 19), iv=IV)  # which maps every batch
+            before, (data, output) = locked_kib(), map(card.allocate, [{size}] * 2)
+            data[:] = Path("plain").read_bytes()
+            card.encryptor("aes-128-ctr", KEY, iv=IV).update_into(data, output)
+            Path("sealed").write_bytes(output)
+            print(locked_kib() - before)
+            del data, output
+            print(locked_kib() - before)
+    """
+    ended = guest.run(program(source), kind="python")
+    assert ended.output.split() == [str(0 if is_copied else 2 * size >> 10), "0"], ended
+    assert ended.errors.count("is copied") == is_copied
+    jobs.check_output(guest, size)
+
+
 def test_a_read_that_timed_out_can_no_longer_write_to_its_buffer(guest):
     source = """
         with opened() as card:

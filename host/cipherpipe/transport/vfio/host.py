@@ -13,7 +13,8 @@ RAISE_THE_LIMIT = (
     "a service LimitMEMLOCK=infinity, or a container --ulimit memlock=-1"
 )
 
-# By the least limit that holds twelve buffers: those of three batches and of a long message.
+# By the least limit. A link's six buffers take about half of it, which leaves room for a second
+# card or for the caller's own buffers.
 _CHUNK_BYTES = {80 << 20: 4 << 20, 16 << 20: 1 << 20, USUAL_LIMIT: 512 << 10, 0: 256 << 10}
 _CAP_IPC_LOCK = 14
 _HARMLESS_DRIVERS = (None, pci.VFIO_DRIVER, "pcieport", "pci-stub")

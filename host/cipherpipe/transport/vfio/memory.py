@@ -28,11 +28,12 @@ class _Mapping(NamedTuple):
     finalizer: Callable[[], object]
 
 
-class Memory:
-    """An allocation is mapped whole when it is first used, and unmapped when it is freed.
+class _Herald:
+    """An attribute of an allocation, whose end says that the allocation is about to be freed."""
 
-    Linux keeps its pages until then, so the card never reaches a page that has another owner.
-    """
+
+class Memory:
+    """An allocation is mapped whole when it is first used, and unmapped just before it is freed."""
 
     def __init__(self, device: PciDevice) -> None:
         self._device, self._owner = device, os.getpid()
@@ -99,7 +100,9 @@ class Memory:
             message = f"cannot map {size} bytes for {self._device.name}: {error.strerror}"
             raise DeviceError(message) from error
         self._taken[card_address] = size
-        finalizer = weakref.finalize(allocation, self._unmap, card_address)
+        # An object's attributes go before its memory does, and its own weak references only after.
+        herald = vars(allocation).setdefault("herald", _Herald())
+        finalizer = weakref.finalize(herald, self._unmap, card_address)
         finalizer.atexit = False  # the card is zeroised at exit, and may need its buffers for that
         return _Mapping(card_address, card_address - address, finalizer)
 
