@@ -26,7 +26,7 @@ WORK = "/tmp/work"  # where every process starts
 WITH_IOMMU = "intel_iommu=on iommu.strict=1"
 PATIENCE = 180  # seconds
 
-_BOOTS = 8  # QEMU 7.2 now and then crashes early in a boot
+_BOOTS = 10  # QEMU 7.2 may crash at the moment when Linux turns the IOMMU on, 2 s into a boot
 _ACCOUNTS = {"root": (0, []), "user": (boot.USER, [boot.GROUP]), "outsider": (boot.USER, [])}
 
 
@@ -189,7 +189,6 @@ def _running(root, folder, kernel_options, devices):
             ["setpriv", "--pdeathsig=KILL", *command],  # so that it ends even if we are killed
             env={"PATH": os.environ["PATH"], "LD_LIBRARY_PATH": packages.libraries(root)},
             pass_fds=descriptors.values(),
-            stdin=subprocess.DEVNULL,
         )
         for end in theirs.values():
             end.close()

@@ -60,8 +60,11 @@ def _download(scratch, release):
         _fetch(archives, private, release)
     except Unavailable:  # the machine's lists of packages are missing, or out of date
         private.append(f"-oDir::State::Lists={lists}")
-        subprocess.run(["apt-get", *private, "update"], capture_output=True)
-        _fetch(archives, private, release)
+        update = subprocess.run(["apt-get", *private, "update"], capture_output=True, text=True)
+        try:
+            _fetch(archives, private, release)  # the update may fail only for some other source
+        except Unavailable as error:
+            raise Unavailable(f"{error}\n{update.stderr[-500:]}".strip()) from None
     return sorted(archives.glob("*.deb"))
 
 
