@@ -45,6 +45,21 @@ def test_a_seed_reaches_the_router(flow, measuring):
     assert measuring.call_args.args[2] == 2
 
 
+def test_a_headline_design_has_the_median_run_of_three_seeds(flow, measuring):
+    clocks = {1: 340.0, 2: None, 3: 320.0}
+    measuring.side_effect = lambda _circuit, _target, seed: {"fmax_mhz": clocks[seed], "run": seed}
+    by_seed = {"1": 340, "2": None, "3": 320}
+    expected = {"fmax_mhz": 320, "run": 3, "fmax_mhz_by_seed": by_seed}
+    assert flow.figures("pnr", "serpent-mixed-lean", "--shell") == expected
+    assert flow.figures("pnr", "serpent-mixed-lean", "--seed=1") == {"fmax_mhz": 340, "run": 1}
+
+
+@pytest.mark.parametrize("arguments", ["pnr aes-mixed", "synth aes-mixed-lean"])
+def test_other_results_are_of_one_run(flow, measuring, arguments):
+    assert flow.figures(*arguments.split()) == {}
+    assert [call.args[2] for call in measuring.call_args_list] == [None]
+
+
 def test_a_target_that_is_like_another_measures_the_same_designs(flow):
     assert flow.text("synth", "--list", "--target=xcup") == flow.text("synth", "--list") != ""
 

@@ -147,4 +147,4 @@ def test_bad_arguments_are_refused(flow, arguments, message):
 
 
 def test_another_seed_is_never_recorded(flow):
-    assert "default seed" in flow.refusal("pnr", "--record", "--seed=2", "aes-mixed")
+    assert "its own seeds" in flow.refusal("pnr", "--record", "--seed=2", "aes-mixed")

@@ -121,6 +121,11 @@ def test_results_that_give_no_bar_are_still_reported(record, tmp_path):
     assert re.search("<td>aes-gcm-mixed</td>.*<td>54,321</td>", page)
 
 
+def test_a_median_has_its_range_beside_it(record, tmp_path):
+    record("aes-mixed-lean", 340.0, fmax_mhz_by_seed={"1": 353.2, "2": 336, "3": 340})
+    assert "<td>340 (336 to 353 by seed)</td>" in report(tmp_path)["index.html"]
+
+
 def test_text_from_files_stays_text(record, tmp_path):
     hostile = "<script>$\\x$</script>"
     record("aes-mixed-lean", 300.0, part=hostile)

@@ -167,6 +167,7 @@ class Cipher(_Table, dict=True):
     iv_bits: IvBits | None = None  # of a stream cipher's IV, or an AEAD's nonce
     exam: Exam = msgspec.field(default_factory=Exam)
     measured: dict[str, tuple[Name, ...]] = {}
+    headline: tuple[Name, ...] = ()  # designs whose clock is the median of several routings
     extras: frozenset[Literal["mixed-pipelining", "low-latency", "stream-study", "hls"]] = (
         frozenset()
     )

@@ -54,6 +54,7 @@ class Result(Record, frozen=True, kw_only=True):
     fits: bool | None = None  # None without place and route, like fmax_mhz and gbit_s
     fmax_mhz: Figure | None = None
     gbit_s: Figure | None = None
+    fmax_mhz_by_seed: dict[Label, Figure | None] = {}  # of a headline design
 
     def __post_init__(self) -> None:
         if None in self.area.values():

@@ -44,15 +44,14 @@ def _measuring_command(name: str, usual_target: str, summary: str) -> click.Comm
 
         With --record or --list, the designs default to each cipher.toml's `measured` ones.
         """
-        from cipherpipe.catalogue.circuits import circuit_of
-        from cipherpipe.flows.measure import measure, record_result
+        from cipherpipe.flows.measure import measure, measure_design, record_result
         from cipherpipe.flows.outside import outside_circuit
 
         chosen, seed = find_target(target), rest.pop("seed")
         if chosen.command != name:
             raise UsageError(f"{target} is a target of `cipherpipe {chosen.command}`")
         if seed is not None and (record or not chosen.method.routing):
-            raise UsageError("--seed is for routing, and recorded results use the default seed")
+            raise UsageError("--seed is for routing, and a recorded result has its own seeds")
         is_outside = any(rest[key] for key in ("top", "files", "parameters", "clock", "untimed"))
         if is_outside and (names or shell or record or only_list):
             raise UsageError("give a design, or else a top, which has no --shell and no --record")
@@ -66,7 +65,7 @@ def _measuring_command(name: str, usual_target: str, summary: str) -> click.Comm
             elif record:
                 print_text(record_result(design, chosen, shell))
             else:
-                print_json(measure(circuit_of(design, chosen, shell=shell), chosen, seed))
+                print_json(measure_design(design, chosen, shell, seed))
 
     return command
 

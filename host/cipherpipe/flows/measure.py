@@ -16,6 +16,8 @@ from cipherpipe.flows.netlist import Netlist
 
 log = logging.getLogger(__name__)
 
+HEADLINE_SEEDS = 1, 2, 3
+
 
 def identity(circuit: Circuit, target: Target | AsicTarget) -> dict[str, Any]:
     """How every result file starts."""
@@ -66,11 +68,26 @@ def measure(circuit: Circuit, target: Target, seed: int | None = None) -> dict[s
     return figures
 
 
+def measure_design(
+    design: Design, target: Target, shell: bool, seed: int | None = None
+) -> dict[str, Any]:
+    """A headline design is routed with each seed, as RTL that is tuned on one flatters itself.
+
+    Its figures are then those of the run with the median clock.
+    """
+    circuit = circuit_of(design, target, shell=shell)
+    if seed is not None or not target.method.routing or design.name not in design.cipher.headline:
+        return measure(circuit, target, seed)
+    runs = {str(each): measure(circuit, target, each) for each in HEADLINE_SEEDS}
+    median = sorted(runs.values(), key=lambda run: run["fmax_mhz"] or 0)[len(runs) // 2]
+    return median | {"fmax_mhz_by_seed": {each: run["fmax_mhz"] for each, run in runs.items()}}
+
+
 def record_result(design: Design, target: Target, shell: bool) -> str:
     """Measure the design and keep its result, unless that is fresh. Return it in one line."""
     name = results.file_name(design, target.name, shell=shell)
     if not results.find_result(design, target.name, shell=shell):
-        keep(name, lambda: measure(circuit_of(design, target, shell=shell), target))
+        keep(name, lambda: measure_design(design, target, shell))
     if not (result := results.find_result(design, target.name, shell=shell)):
         raise Error(f"the sources of {design.name} changed meanwhile: run it again")
     area = ", ".join(f"{n:,.10g} {target.units[unit]}" for unit, n in result.area.items())

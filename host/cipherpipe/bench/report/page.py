@@ -74,6 +74,8 @@ def _results(target: Target, found: dict[Design, Result]) -> str:
         }
         if result.fits is not None:
             row["MHz"] = f"{result.fmax_mhz:.0f}" if result.fits else "does not fit"
+        if clocks := [mhz for mhz in result.fmax_mhz_by_seed.values() if mhz and result.fits]:
+            row["MHz"] = f"{row['MHz']} ({min(clocks):.0f} to {max(clocks):.0f} by seed)"
         if result.mbit_s_per_lut:
             row["Gbit/s"] = f"{result.gbit_s:.2f}"
             row["Mbit/s per LUT"] = f"{result.mbit_s_per_lut:.2f}"
