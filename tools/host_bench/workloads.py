@@ -152,30 +152,31 @@ class Files:
                 file.write(bytes(min(1 << 20, size - at)))
         self._run(*self._cipherpipe, "keygen", "--identity", "-o", "identity")
         self._recipient = re.findall(r"age1\w+", (folder / "identity").read_text())[0]
+        self._ours("seal", "plain", "-r", self._recipient).run()
+        (folder / "output").rename(folder / "sealed")
 
     def works(self) -> dict[str, Work]:
-        def ours(command: str, given: str, made: str, *options: str) -> Work:
-            files = "-i", given, "-o", made, "--device", "sim"
-            return work(*self._cipherpipe, command, *options, *files)
-
-        def work(*command: str) -> Work:
-            kept = "sealed" if "unseal" in command else ""
-            return Work(self._size, partial(self._run, *command), partial(self._remove, kept))
-
+        """Each takes the pages that the last has just freed. In a VM, others may be much slower."""
         keyed = "-c", CTR, "--key", KEY.hex(), "--iv", COUNTER.hex()
         return {
-            "dd": work("dd", "if=plain", "of=output", "bs=4M", "status=none"),
-            "encrypt_file": ours("encrypt", "plain", "output", *keyed),
-            "seal": ours("seal", "plain", "sealed", "-r", self._recipient),
-            "unseal": ours("unseal", "sealed", "output", "--identity", "identity"),
+            "dd": self._work("dd", "if=plain", "of=output", "bs=4M", "status=none"),
+            "encrypt_file": self._ours("encrypt", "plain", *keyed),
+            "seal": self._ours("seal", "plain", "-r", self._recipient),
+            "unseal": self._ours("unseal", "sealed", "--identity", "identity"),
         }
 
-    def _remove(self, kept: str) -> None:
-        for name in {"output", "sealed"} - {kept}:
-            if (path := self._folder / name).exists():
-                if path.stat().st_size < self._size:
-                    raise Error("a command did not write the whole of its output")
-                path.unlink()
+    def _ours(self, command: str, given: str, *options: str) -> Work:
+        files = "-i", given, "-o", "output", "--device", "sim"
+        return self._work(*self._cipherpipe, command, *options, *files)
+
+    def _work(self, *command: str) -> Work:
+        return Work(self._size, partial(self._run, *command), self._remove_output)
+
+    def _remove_output(self) -> None:
+        if (path := self._folder / "output").exists():
+            if path.stat().st_size < self._size:
+                raise Error("a command did not write the whole of its output")
+            path.unlink()
 
     def _run(self, *command: str) -> None:
         with subprocess.Popen(
