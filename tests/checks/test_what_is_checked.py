@@ -15,7 +15,7 @@ from cipherpipe.shell.checks import exam
 from cipherpipe.shell.registers import Register
 from support.aead_oracles import sealed
 from support.model_card import ModelCard, opened, refused, with_a_bit_flipped
-from support.suites import noise
+from support.suites import link_of, noise
 
 KEYS = {name: hashlib.sha256(name.encode()).digest() for name in "ABCDEFGHIJ"}
 NAMES = {key: name for name, key in KEYS.items()}
@@ -212,3 +212,9 @@ def test_only_the_exam_of_every_copy_takes_many_keys(design, names):
     for every_copy, expected in ((True, names), (False, [])):
         every = exam.questions_for(find_design(design), every_copy=every_copy)
         assert [each.name for each in every if "many keys" in each.check] == expected
+
+
+def test_the_guard_keeps_no_key_once_a_call_has_ended():
+    with opened() as (card, _):
+        encrypt(card, "aes-256-ctr", "A5000")
+        assert link_of(card)._guard.last_witness is None

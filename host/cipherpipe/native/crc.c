@@ -11,7 +11,7 @@
 
 enum { kLineBytes = 64, kCrcStrips = 3, kFewestBytesForStrips = 16 << 10 };
 enum { kShortStripBytes = 168 };  // three of them nearly make up 512 bytes, and six 1 KiB
-enum { kAheadBytes = 512 };  // to prefetch, since the CPU by itself stops at the end of each page
+enum { kAheadBytes = 1280 };  // to prefetch, since the CPU by itself stops at the end of each page
 static const uint32_t kPolynomial = 0x82F63B78;
 
 static uint32_t byte_table[256];

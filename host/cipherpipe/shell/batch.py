@@ -143,6 +143,8 @@ class Batch:
         The output is put in `into` while it is checked, so it counts only once it is a result.
         The two must not overlap, and `data` must stay as it is until then.
         """
+        if self._request_bytes >= self._limit:
+            return task, 0
         room = len(self.space(task, position))
         size = len(data) if len(data) <= room else room - room % task.cut_bytes
         if not size:

@@ -109,6 +109,8 @@ class Link:
         except WrongAnswers:
             self._examined_at = None
             raise
+        finally:
+            self._guard.last_witness = None
         self._ended_well = True
         if time.monotonic() - (self._examined_at or 0) > EXAM_SECONDS:
             self.examine(every_copy=self._every_copy)

@@ -37,6 +37,8 @@ class Guard:
     def __init__(self, card: Exchange) -> None:
         self.card = card
         self.trusted: dict[tuple[bytes, int], _Witness] = {}  # by key and size
+        # A stream has one task for all its batches. This holds its key, so only while a run lasts.
+        self.last_witness: tuple[Task, int, tuple[bytes, int], Record] | None = None
         self._questions: dict[tuple[str, bool, int], Question] = {}
 
     def question(self, task: Task, size: int) -> Question:
@@ -45,6 +47,16 @@ class Guard:
             suite = task.suite.mode.witness(task.suite)
             self._questions[kind] = plain_question(suite, task.inverse, size)
         return self._questions[kind]
+
+    def witness_of(self, task: Task, size: int) -> tuple[tuple[bytes, int], Record]:
+        """Its name among the trusted ones, and its job."""
+        if not (last := self.last_witness) or last[0] is not task or last[1] != size:
+            (known,) = self.question(task, size).records
+            suite = known.task.suite
+            record = known._replace(task=Task(suite, task.inverse, task.key, known.task.iv))
+            name = answers.digest([task.key, suite.name.encode(), bytes([task.inverse])]), size
+            self.last_witness = last = task, size, name, record
+        return last[2:]
 
 
 class GuardedBatch(Batch):
@@ -135,10 +147,7 @@ class GuardedBatch(Batch):
             self._witness(task, size)
 
     def _witness(self, task: Task, size: int) -> None:
-        (known,) = self._guard.question(task, size).records
-        suite = known.task.suite
-        record = known._replace(task=Task(suite, task.inverse, task.key, known.task.iv))
-        name = answers.digest([task.key, suite.name.encode(), bytes([task.inverse])]), size
+        name, record = self._guard.witness_of(task, size)
         if not (witness := self._guard.trusted.get(name)):
             if name not in self._untrusted:
                 self._untrusted[name] = _Witness(), record
