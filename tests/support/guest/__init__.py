@@ -115,23 +115,26 @@ class Guest:
         for pid in list(self._running):  # as a test that failed may leave them
             self.kill(pid, signal.SIGKILL)
             self.wait(pid)
-        rule = "/etc/udev/rules.d/71-cipherpipe-vfio.rules"
-        steps = {
-            None: "true",
-            "vfio": f"cp /71-cipherpipe-vfio.rules {rule}",
-            "xdma": "insmod /xdma.ko",
-        }
-        # udev is started again, since it sometimes misses a rule that comes and goes so quickly.
         self.shell(f"""
-            udevadm settle; udevadm control --exit
             [ ! -e {SYSFS} ] || echo 1 >{SYSFS}/remove
-            rm -rf {rule} {WORK}/* /tmp/root/.cache /tmp/user/.cache
+            rm -rf {WORK}/* /tmp/root/.cache /tmp/user/.cache
             [ ! -e /sys/module/xdma ] || rmmod xdma
-            {steps[driver]}
-            systemd-udevd --daemon""")
+            [ {driver} != xdma ] || insmod /xdma.ko""")
+        self._set_binding_rule(driver == "vfio")
         self.card.program(contents or Contents())
         self.shell("echo 1 >/sys/bus/pci/rescan; udevadm settle")
         self.card.core.refused.clear()
+
+    def _set_binding_rule(self, is_wanted):
+        """udev is started again, since it can miss a rule that comes and goes so quickly."""
+        name, folder = "71-cipherpipe-vfio.rules", "/etc/udev/rules.d"
+        if (name in self.shell(f"ls {folder}")) != is_wanted:
+            change = f"cp /{name} {folder}" if is_wanted else f"rm {folder}/{name}"
+            self.shell(f"""
+                udevadm settle; udevadm control --exit
+                while pidof systemd-udevd; do sleep 0.1; done
+                {change}; systemd-udevd --daemon
+                until udevadm control --ping; do sleep 0.1; done""")
 
     @staticmethod
     def until(condition):
