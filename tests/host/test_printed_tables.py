@@ -91,9 +91,9 @@ def test_a_warning_alone_leaves_the_machine_healthy(capfd, monkeypatch):
     assert json.loads(capfd.readouterr().out)["healthy"] is True
 
 
-def test_the_help_groups_the_ciphers_by_their_modes_and_leaves_out_aeads(monkeypatch):
+def test_the_help_groups_the_ciphers_by_their_modes_and_names_the_aeads_apart(monkeypatch):
     names = ["aes-128-ecb", "aes-128-ctr", "aes-128-gcm", "rc6-256-ecb", "rc6-256-ctr", "chacha20"]
     monkeypatch.setattr(options, "suites", lambda: {name: find_suite(name) for name in names})
     command = click.command(options.cipher(lambda suite: None))
     _, text = command.params[0].get_help_record(click.Context(command))
-    assert text == "aes-128, rc6-256, then -ecb or -ctr; chacha20."
+    assert text.startswith("aes-128, rc6-256, then -ecb or -ctr; chacha20. For one message: ")
