@@ -39,6 +39,11 @@ module cp_aes_core
     return 1'b1;
   endfunction
 
+  // Whether the blocks of a short key start at this round of an unrolled core.
+  function automatic bit is_entry(int r);
+    return Unroll == Rounds && r <= MaxSkip && r % 2 == 0;
+  endfunction
+
   if (KeySizes == '0) begin : gen_check_key_sizes
     $fatal(1, "cp_aes_core: KeySizes must name at least one key size");
   end else if (!unroll_is_legal()) begin : gen_check_unroll
@@ -51,12 +56,16 @@ module cp_aes_core
     localparam int Passes = ring_passes(Rounds, Unroll);
     localparam int PassBits = index_bits(Passes);
 
+    // Synthesis does not map an S-box as a table if a multiplexer feeds it. So where the blocks of
+    // a short key enter just in front of one, the round before gives up a stage to that choice.
+    localparam bit StagedEntry = !Decrypt && Stages == cp_aes_pkg::table_stages(Decrypt);
+
     logic decrypt, last_pass_q;
     logic [3:0] skip;
     logic [3:0] key_write, key_round;
     logic [31:0] key_word;
     logic [127:0] whitening, round_key[Unroll];
-    logic [Lanes*128-1:0] head, tail;
+    logic [Lanes*128-1:0] whitened, head, tail;
     logic [ring_slots(Unroll, Stages)-1:0][PassBits-1:0] pass;
 
     cp_aes_key_schedule #(
@@ -76,12 +85,14 @@ module cp_aes_core
       .key_o(round_key)
     );
 
+    assign whitened = block_i ^ {Lanes{whitening}};
+
     cp_round_ring #(
       .Width(Lanes * 128), .Rounds(Rounds), .Unroll(Unroll), .Stages(Stages),
       .Trail(int'(Stages == 0)), .MaxSkip(MaxSkip)
     ) u_ring (
       .clk_i, .rst_i, .key_ready_i(key_ready_o), .skip_i(skip),
-      .valid_i, .ready_o, .valid_o, .block_i(block_i ^ {Lanes{whitening}}), .head_o(head),
+      .valid_i, .ready_o, .valid_o, .block_i(whitened), .head_o(head),
       .tail_i(tail), .pass_o(pass)
     );
 
@@ -93,20 +104,27 @@ module cp_aes_core
         logic [127:0] state_in, state_out;
         if (r == 0) begin : gen_first
           assign state_in = head[128*lane+:128];
-        end else if (Passes == 1 && r <= MaxSkip && r % 2 == 0) begin : gen_short_key_entry
+        end else if (is_entry(r)) begin : gen_short_key_entry
           // The blocks of a short key start here. Each column has its own copy of that choice, to
           // keep the fan-out low. The copies settle long before the key is ready.
           for (genvar c = 0; c < 4; c++) begin : gen_column
             (* keep = "true" *) logic enters_q;  // Vivado reads this one, and Yosys the next
             (* keep *) always_ff @(posedge clk_i) enters_q <= skip == 4'(r);
-            assign state_in[32*c+:32] =
-                enters_q ? head[128*lane+32*c+:32] : gen_round[r-1].state_out[32*c+:32];
+
+            logic [31:0] entering;
+            assign entering = StagedEntry ? whitened[128*lane+32*c+:32] : head[128*lane+32*c+:32];
+            cp_cut #(.Width(32), .On(StagedEntry)) u_entered (
+              .clk_i, .d_i(enters_q ? entering : gen_round[r-1].state_out[32*c+:32]),
+              .q_o(state_in[32*c+:32])
+            );
           end
         end else begin : gen_next
           assign state_in = gen_round[r-1].state_out;
         end
 
-        cp_aes_round #(.Stages(Stages), .Decrypt(Decrypt)) u_round (
+        cp_aes_round #(
+          .Stages(Stages - int'(StagedEntry && is_entry(r + 1))), .Decrypt(Decrypt)
+        ) u_round (
           .clk_i, .decrypt_i(decrypt), .last_i(r == Unroll - 1 && (Passes == 1 || last_pass_q)),
           .key_i(round_key[r]), .state_i(state_in), .state_o(state_out)
         );
