@@ -23,6 +23,8 @@ SHAPES = [
     "aes-basic-lean-x4",  # 128, 512
     "3des-inner-x8-w512",  # 512, 512
     "chacha20-poly1305-mixed-w256",  # 256, 128, and the parallel hash
+    "chacha20-poly1305-mixed-kcu116-s1",  # the AEADs with lanes
+    "aes-gcm-mixed-u50-key128-s1",
     "aes-basic-nocbc-nocfb-noofb",  # XTS with no chain
     "aes-outer-key128-x4-w512",  # every mode, in four unrolled lanes
     "aes-basic-noxts-x2",  # the chains with no stealing

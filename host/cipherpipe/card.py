@@ -11,7 +11,7 @@ from cipherpipe.errors import UsageError
 from cipherpipe.files.sink import Sink, open_sink
 from cipherpipe.files.source import File, Source, open_source
 from cipherpipe.modes.suites import find_suite
-from cipherpipe.modes.task import Bytes, Task, make_sectors, make_task
+from cipherpipe.modes.task import Bytes, Task, make_sectors, make_task, short_tag_of
 from cipherpipe.shell.link import Link
 from cipherpipe.transfer.many import Call
 from cipherpipe.transfer.streams import Stream
@@ -81,9 +81,11 @@ class Card:
         aad: Bytes | None = None,
         sector_size: int | None = None,
         tweak_step: int = 1,
+        tag_length: int | None = None,
     ) -> bytes:
         """ECB and CBC do not pad here. An AEAD's tag follows its ciphertext."""
-        return self._call(cipher, False, sector_size, tweak_step).one((key, iv, data, aad))
+        call = self._call(cipher, False, sector_size, tweak_step, tag_length)
+        return call.one((key, iv, data, aad))
 
     def decrypt(
         self,
@@ -95,9 +97,11 @@ class Card:
         aad: Bytes | None = None,
         sector_size: int | None = None,
         tweak_step: int = 1,
+        tag_length: int | None = None,
     ) -> bytes:
-        """Raises InvalidTag if an AEAD's tag does not match."""
-        return self._call(cipher, True, sector_size, tweak_step).one((key, iv, data, aad))
+        """Raises InvalidTag if an AEAD's tag does not match. Only `tag_length` makes it short."""
+        call = self._call(cipher, True, sector_size, tweak_step, tag_length)
+        return call.one((key, iv, data, aad))
 
     def encrypt_many(
         self,
@@ -106,9 +110,10 @@ class Card:
         *,
         sector_size: int | None = None,
         tweak_step: int = 1,
+        tag_length: int | None = None,
     ) -> list[bytes]:
         """Encrypt each (key, iv, data[, aad]) in few DMA calls. The IV is None in ECB."""
-        return self._call(cipher, False, sector_size, tweak_step).many(messages)
+        return self._call(cipher, False, sector_size, tweak_step, tag_length).many(messages)
 
     def decrypt_many(
         self,
@@ -117,8 +122,9 @@ class Card:
         *,
         sector_size: int | None = None,
         tweak_step: int = 1,
+        tag_length: int | None = None,
     ) -> list[bytes]:
-        return self._call(cipher, True, sector_size, tweak_step).many(messages)
+        return self._call(cipher, True, sector_size, tweak_step, tag_length).many(messages)
 
     def encryptor(
         self,
@@ -185,9 +191,16 @@ class Card:
         """For this package's own use: `work` gets the link, and fills its batches itself."""
         return self._device.call(work, None if cipher is None else find_suite(cipher))
 
-    def _call(self, cipher: str, decrypt: bool, sector_size: int | None, tweak_step: int) -> Call:
-        suite = find_suite(cipher)
-        return Call(suite, decrypt, make_sectors(suite, sector_size, tweak_step), self._device.call)
+    def _call(
+        self,
+        cipher: str,
+        decrypt: bool,
+        sector_size: int | None,
+        tweak_step: int,
+        tag_length: int | None,
+    ) -> Call:
+        sectors = make_sectors(suite := find_suite(cipher), sector_size, tweak_step)
+        return Call(suite, decrypt, sectors, self._device.call, short_tag_of(suite, tag_length))
 
     def _context(self, task: Task, offset: int) -> CipherContext:
         task.suite.check_streams()

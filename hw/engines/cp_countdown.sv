@@ -37,12 +37,20 @@ module cp_countdown
   logic [10:0] high_q;
   logic [2:1] loaded_q;  // bit n: load_i was n clocks ago
   logic stepped_q, low_borrow_q, middle_borrow_q, low_many_q, middle_any_q, high_any_q;
-  logic counting, more;
+  logic counting, many, more;
   logic [3:0] low_units;
 
   assign low_units = 4'(size_i.whole[2:0]) + 4'(size_i.partial);
   assign counting  = loaded_q[2] || more_o;
-  assign more = high_any_q || middle_any_q || low_many_q || outlasts(low_q[2:0], stepped_q, step_i);
+
+  // Whether a word is left, with a step in this clock and without. Synthesis must keep both wires,
+  // so that step_i, which comes late, has only to choose between them.
+  (* keep = "true" *) logic with_step, without_step;
+
+  assign many         = high_any_q || middle_any_q || low_many_q;
+  assign with_step    = many || outlasts(low_q[2:0], stepped_q, 1'b1);
+  assign without_step = many || outlasts(low_q[2:0], stepped_q, 1'b0);
+  assign more         = step_i ? with_step : without_step;
 
   always_ff @(posedge clk_i) begin
     if (load_i) begin

@@ -41,6 +41,7 @@ package cp_traits_pkg;
     key_traits_t [2:0]        keys;    // by the core's key_size_i
     stream_traits_t           stream;
     tweak_traits_t            tweak;
+    logic                     nonces_and_tags;  // an AEAD that takes other sizes of both
     // The core's parameters.
     logic [2:0]               key_sizes;
     logic                     decrypt;

@@ -9,6 +9,11 @@
 // The table of powers is made for each message. Each round doubles it, by multiplying every entry
 // by the highest so far.
 //
+// A wide hash has one of these for each of its Lanes, and lane l gets the blocks that have l,
+// l + Lanes, l + 2 Lanes and so on behind them. So row n of its table is the key to the power
+// n Lanes + l + 1, and its sums are multiplied by the highest power in the top lane's table. All
+// lanes get the key and the mask in the same clocks, and make their tables in step.
+//
 // Timing: after start_i come the key K, the mask M, and later_blocks_i + 1 blocks. A word moves in
 // each clock with both valid_i and pop_o. pop_o is low while the powers are made, and with one way
 // also while each block is in the multiplier. P stands for MultiplierClocks.
@@ -27,7 +32,9 @@ module cp_hash
 #(
   parameter int Bits             = WordBits,  // of a number in the hash's field
   parameter int Ways             = 16,        // 1 or 16
-  parameter int MultiplierClocks = 6          // at most 12 with 16 ways
+  parameter int MultiplierClocks = 6,         // at most 12 with 16 ways
+  parameter int Lanes            = 1,         // 1, or with 16 ways 2 or 4
+  parameter int Lane             = 0
 ) (
   input  logic            clk_i,
   input  logic            rst_i,
@@ -46,6 +53,7 @@ module cp_hash
   output logic [Bits-1:0] power_o,
   output logic            multiply_o,
   input  logic [Bits-1:0] product_i,
+  input  logic [Bits-1:0] top_product_i,  // the top lane's product_i
 
   // And it adds up the tag.
   output logic            clear_o,   // a message is starting
@@ -57,6 +65,11 @@ module cp_hash
   localparam int LapClocks = MultiplierClocks + 4;  // from reading a sum until it may be read again
   typedef logic [$clog2(Rows)-1:0] row_t;
   localparam row_t LastRow = row_t'(Ways - 1);
+
+  // The power that takes a sum on to its next block. With lanes it needs a row of its own.
+  localparam int PowerRows = Lanes > 1 ? 2 * Rows : Rows;
+  typedef logic [$clog2(PowerRows)-1:0] power_row_t;
+  localparam power_row_t StrideRow = Lanes > 1 ? power_row_t'(Ways) : power_row_t'(LastRow);
 
   // What the next word is. state_q has one bit for each.
   typedef enum logic [1:0] {
@@ -135,31 +148,52 @@ module cp_hash
 
   purpose_t asked, made;
 
-  // Making the table of powers, whose row n is the key to the power n + 1. The rounds fill row 1,
-  // rows 2 and 3, rows 4 to 7, and rows 8 to 15.
+  // Making the table of powers, which starts with the key in row 0. The rounds fill row 1, rows 2
+  // and 3, rows 4 to 7, and rows 8 to 15.
+  //
+  // Before those comes a round for each bit of the lane's number, which multiplies row 0 by the key
+  // and then by its square. Where that bit is clear the product goes to row 1, and is overwritten.
+  localparam int LaneBits = $clog2(Lanes);
+
   logic takes_mask, first_round, doubling_q, round_ends, made_highest, round_done_q;
-  row_t new_row_q, factor_row_q, power_row;
+  logic spreading, raises_row_0;
+  logic [LaneBits:0] lane_bit_q;  // one-hot, and on top once those first rounds are over
+  row_t new_row_q, factor_row_q;
+  power_row_t power_row;
 
   cp_delay #(.Clocks(2)) u_mask (.clk_i, .d_i(rst_i || pops_mask), .q_o(takes_mask));
 
   assign first_round  = takes_mask && !rst_i && state_q[Blocks];
-  assign round_ends   = (new_row_q & (new_row_q + 1'b1)) == '0;  // at rows 1, 3, 7 and 15
+  assign round_ends   = (new_row_q >> 1 & ~new_row_q) == '0;  // at rows 1, 3, 7 and 15
   assign made_highest = made.valid && made.is_power && made.last;
   assign powers_done  = Ways > 1 ? round_done_q && new_row_q == '0 : first_round;
+  assign spreading    = Lanes > 1 && !lane_bit_q[LaneBits];
+  assign raises_row_0 = (lane_bit_q & (LaneBits + 1)'(Lane)) != '0;
 
   always_ff @(posedge clk_i) begin
     round_done_q <= made_highest;
     if (rst_i || Ways == 1) doubling_q <= 1'b0;
     else doubling_q <= first_round || (round_done_q && !powers_done) || (doubling_q && !round_ends);
-    if (!state_q[Blocks]) new_row_q <= 1;
-    else if (doubling_q) new_row_q <= new_row_q + 1'b1;
+    if (!state_q[Blocks]) begin
+      new_row_q  <= 1;
+      lane_bit_q <= 1;
+    end else if (doubling_q) begin
+      if (spreading) lane_bit_q <= lane_bit_q << 1;
+      else new_row_q <= new_row_q + 1'b1;
+    end
     factor_row_q <= doubling_q ? factor_row_q + 1'b1 : '0;
   end
 
   always_comb begin
     if (doubling_q) begin
-      asked     = '{valid: 1'b1, is_power: 1'b1, closing: 1'b0, last: round_ends, row: new_row_q};
-      power_row = factor_row_q;
+      asked = '{
+          valid: 1'b1,
+          is_power: 1'b1,
+          closing: 1'b0,
+          last: round_ends,
+          row: raises_row_0 ? '0 : new_row_q
+      };
+      power_row = power_row_t'(factor_row_q);
     end else begin
       asked = '{
           valid: block_q,
@@ -168,7 +202,7 @@ module cp_hash
           last: closing_q && later_low_q == '0,
           row: turn_q
       };
-      power_row = closing_q ? later_low_q : LastRow;
+      power_row = closing_q ? power_row_t'(later_low_q) : StrideRow;
     end
   end
 
@@ -178,7 +212,8 @@ module cp_hash
   cp_delay #(.Clocks(3)) u_multiply (.clk_i, .d_i(rst_i || asked.valid), .q_o(multiply_o));
 
   // The operands. While the powers are made, the sum is zero and the addend is the highest power.
-  logic key_q, takes_word_q, adds_sum_q, adds_sum, stores_key;
+  logic key_q, takes_word_q, adds_sum_q, adds_sum, stores_addend;
+  power_row_t addend_row;
   logic [Bits-1:0] stored_sum;
 
   always_ff @(posedge clk_i) begin
@@ -188,19 +223,23 @@ module cp_hash
     adds_sum_q   <= block_q && lapped_q;
 
     if (takes_word_q) addend_o <= element_i;
-    else if (Ways > 1 && made_highest) addend_o <= product_i;
+    else if (Ways > 1 && made_highest) addend_o <= top_product_i;
     if (takes_mask) mask_o <= word_i;
   end
 
   cp_copy u_adds_sum (.clk_i, .d_i(adds_sum_q), .q_o(adds_sum));
   assign sum_o = adds_sum ? stored_sum : '0;
 
-  cp_delay #(.Clocks(1)) u_stores_key (.clk_i, .d_i(rst_i || is_key_o), .q_o(stores_key));
+  // The table gets the key from the addend, and with lanes the highest power after each round too.
+  cp_delay #(.Clocks(1)) u_stores_addend (
+    .clk_i, .d_i(rst_i || is_key_o || (Lanes > 1 && made_highest)), .q_o(stores_addend)
+  );
+  assign addend_row = Lanes > 1 && round_done_q ? StrideRow : '0;
 
-  cp_erasable_ram #(.Width(Bits), .Depth(Rows)) u_powers (
-    .write_clk_i(clk_i), .erase_i(rst_i), .write_i(stores_key || (made.valid && made.is_power)),
-    .write_address_i(stores_key ? '0 : made.row),
-    .data_i(stores_key || Ways == 1 ? addend_o : product_i),
+  cp_erasable_ram #(.Width(Bits), .Depth(PowerRows)) u_powers (
+    .write_clk_i(clk_i), .erase_i(rst_i), .write_i(stores_addend || (made.valid && made.is_power)),
+    .write_address_i(stores_addend ? addend_row : power_row_t'(made.row)),
+    .data_i(stores_addend || Ways == 1 ? addend_o : product_i),
     .read_clk_i(clk_i), .read_address_i(power_row), .data_o(power_o)
   );
   // Powers land here too, but do no harm: a sum's first block does not read its row.
@@ -215,6 +254,8 @@ module cp_hash
 
   if (Ways != 1 && (Ways != 16 || LapClocks > Ways)) begin : gen_check_ways
     $fatal(1, "cp_hash: Ways must be 1, or 16 with a multiplier of at most 12 clocks");
+  end else if (Lanes != 1 && (Ways == 1 || !(Lanes inside {2, 4}))) begin : gen_check_lanes
+    $fatal(1, "cp_hash: Lanes must be 1, or with 16 ways 2 or 4");
   end
 
 `ifndef SYNTHESIS

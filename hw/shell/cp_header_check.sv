@@ -30,7 +30,10 @@ module cp_header_check
   localparam bit HasStream = has(Traits.operations, OpStream);
   localparam bit Resumable = Traits.stream.resumable;
   localparam extension_t Known = '{
+      last_reserved: '0,
+      tag_bytes: {8{Traits.nonces_and_tags}},
       reserved: '0,
+      counter_block: Traits.nonces_and_tags,
       counts_chunks: HasXts,
       resume: Resumable,
       state_units: {8{Resumable}},
@@ -111,15 +114,19 @@ module cp_header_check
 
   if (Authenticates) begin : gen_aead
     // Under 2^31 each, the two lengths add up in 32 bits, and no AEAD's counter can wrap.
-    logic operation_q, unframed_q;
+    logic operation_q, unframed_q, bad_tag_q;
+    logic [7:0] tag_bytes;  // 4 to 15, or 0 for all 16
+
+    assign tag_bytes = header_i.extension.tag_bytes & Known.tag_bytes;
 
     always_ff @(posedge clk_i) begin
       operation_q <= header_i.operation inside {OpSeal, OpOpen};
       unframed_q  <= header_i.aad_length[31] || (header_i.length[31] && |aad_half_q);
+      bad_tag_q   <= tag_bytes[7:4] != '0 || (tag_bytes[3:2] == '0 && tag_bytes[1:0] != '0);
     end
 
     assign seals_or_opens = operation_q;
-    assign bad_length     = ctr_q ? wraps || aad_q : header_i.length[31];
+    assign bad_length     = ctr_q ? wraps || aad_q : header_i.length[31] || bad_tag_q;
     assign unframed       = unframed_q;
   end else if (Traits.engine == StreamEngine) begin : gen_stream
     // A state counts in the length. A generate job has no payload to carry one in.

@@ -64,6 +64,8 @@ module cp_header_checks
 
   assign {framed_o, fault_o, status_o, blank_o} = judgement;
   assign message_o = '{
+          counter_block: header_i.extension.counter_block,
+          tag_bytes: header_i.extension.tag_bytes[3:0],
           opening: header_i.operation == cp_mode_pkg::OpOpen,
           aad_bytes: header_i.aad_length[30:0],
           bytes: header_i.length,

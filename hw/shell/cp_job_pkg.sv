@@ -19,7 +19,10 @@ package cp_job_pkg;
 
   // A design refuses a job with any bit set here that it has no use for.
   typedef struct packed {
-    logic [37:0] reserved;
+    logic [7:0]  last_reserved;
+    logic [7:0]  tag_bytes;
+    logic [20:0] reserved;
+    logic        counter_block;
     logic        counts_chunks;
     logic        resume;
     logic [7:0]  state_units;

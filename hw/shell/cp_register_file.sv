@@ -64,6 +64,7 @@ module cp_register_file
         operations: traits.operations,
         sectors: cp_mode_pkg::has(traits.operations, cp_mode_pkg::OpXtsEncrypt),
         stream_state: traits.stream.resumable,
+        nonces_and_tags: traits.nonces_and_tags,
         several_ciphers: Further.count != 0,
         default: '0
     };

@@ -81,7 +81,8 @@ package cp_registers_pkg;
   typedef struct packed {
     logic [2:0] unused_29;
     logic several_ciphers;
-    logic [1:0] unused_26;
+    logic nonces_and_tags;
+    logic [0:0] unused_26;
     logic stream_state;
     logic sectors;
     logic [23:0] operations;

@@ -138,7 +138,7 @@ package cp_axis_ciphers_pkg;
           key_sizes: 3'b100, key_bytes: {8'd32, 8'd0, 8'd0}, rounds: {8'd20, 8'd0, 8'd0},
           default_unroll: {8'd5, 8'd0, 8'd0}, least_unroll: 1, default_stages: 4,
           default_stages_forward: 4, most_stages_forward: 4, block_clocks: 0, decrypts: 1'b1,
-          has_lanes: 1'b0, modes: 4'b0000, word_bits: 0, iv_bits: 96, msb_first: 1'b0,
+          has_lanes: 1'b1, modes: 4'b0000, word_bits: 0, iv_bits: 96, msb_first: 1'b0,
           words_a_block: 4, counter_low: 0, counter_bits: 0
       };
     end
@@ -158,7 +158,7 @@ package cp_axis_ciphers_pkg;
           key_sizes: 3'b111, key_bytes: {8'd32, 8'd24, 8'd16}, rounds: {8'd14, 8'd12, 8'd10},
           default_unroll: {8'd14, 8'd12, 8'd10}, least_unroll: 10, default_stages: 3,
           default_stages_forward: 3, most_stages_forward: 9, block_clocks: 0, decrypts: 1'b1,
-          has_lanes: 1'b0, modes: 4'b0000, word_bits: 0, iv_bits: 96, msb_first: 1'b0,
+          has_lanes: 1'b1, modes: 4'b0000, word_bits: 0, iv_bits: 96, msb_first: 1'b0,
           words_a_block: 1, counter_low: 0, counter_bits: 0
       };
     end

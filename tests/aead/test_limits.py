@@ -27,7 +27,16 @@ def counting_from(block):
 @pytest.mark.parametrize(
     ("error", "cause", "name", "arguments"),
     [
-        (UsageError, "IV of 12 bytes, not 16", "aes-256-gcm", {"iv": bytes(16)}),
+        (UsageError, "not 0: .* from 1 to 1024", "aes-256-gcm", {"iv": b""}),
+        (UsageError, "not 1025: .* from 1 to 1024", "aes-256-gcm", {"iv": bytes(1025)}),
+        (UsageError, "not 24: .* use xchacha20-poly1305", NAME, {"iv": bytes(24)}),
+        (UsageError, "IV of 24 bytes, not 12: .* use chacha20-poly1305", f"x{NAME}", {}),
+        *(
+            (UsageError, "tag length of 4 to 16 bytes", "aes-256-gcm", {"tag_length": length})
+            for length in (0, 3, 17, 128, -4, 12.0, "12", True)
+        ),
+        (UsageError, "tag length of only 16", NAME, {"tag_length": 12}),
+        (UsageError, "no tag length", "aes-256-ctr", {"iv": bytes(16), "tag_length": 16}),
         (UsageError, "IV of 12 bytes, not 8", NAME, {"iv": bytes(8)}),
         (UsageError, "IV of 12 bytes: pass iv=", NAME, {"iv": None}),
         (UsageError, "use aes-128-gcm", "aes-256-gcm", {"key": bytes(16)}),
@@ -36,8 +45,6 @@ def counting_from(block):
         (UsageError, "aad must be bytes", NAME, {"aad": "text"}),
         (UsageError, "not offered", "serpent-256-gcm", {}),
         (UsageError, "not offered by itself", "xchacha20", {}),
-        (UsageError, "not 24: .* use xchacha20-poly1305", NAME, {"iv": bytes(24)}),
-        (UsageError, "IV of 24 bytes, not 12: .* use chacha20-poly1305", f"x{NAME}", {}),
     ],
 )
 def test_bad_arguments(chacha, error, cause, name, arguments):

@@ -41,6 +41,15 @@ def test_lengths_around_every_block_beat_and_unit(held):
     check(held, random.Random(1), list(itertools.product(edges, edges)))
 
 
+def test_lengths_around_every_lane_where_a_wide_hash_turns_its_corners(held):
+    """Its sums come round again after 16 words, and each part may end in any lane."""
+    lap = 256 * find_design(held.design).lanes
+    aads = around(0, 16, 32, 48, 64)
+    ends = around(*(laps * lap - 16 * back for laps in (1, 2) for back in range(-1, 7)))
+    sizes = list(itertools.product(aads, ends))[:: 7 if lap == 256 else 1]
+    check(held, random.Random(8), sizes + [(end, aad) for aad, end in sizes[::5]])
+
+
 def test_every_short_length_and_random_longer_ones(held):
     rng = random.Random(2)
     sizes = [(n % 71, n) for n in range(300)] + [(n, n % 67) for n in range(130)]
@@ -69,7 +78,7 @@ def test_blocks_of_all_ones_do_not_overflow_a_limb(held):
     rng = random.Random(4)
     for _ in range(30):
         name, key, iv = held.draw(rng)
-        ones = b"\xff" * 16 * rng.randrange(1, 50)
+        ones = b"\xff" * 16 * rng.randrange(1, 50 * find_design(held.design).lanes)
         data = sealed(name, key, iv, ones)[:-16]
         assert held.card.encrypt(name, key, data, iv=iv, aad=ones) == sealed(
             name, key, iv, data, ones
@@ -108,7 +117,8 @@ def test_the_predicted_rate_falls_short_with_odd_stages(name, rate):
 
 def test_rates_by_the_cards_counters(held):
     design = find_design(held.design)
-    sizes = ["--size=64KiB"] if held.is_slow else ["--size=1MiB", "--size=16KiB"]
+    long, word_bits = design.lanes << 20, min(design.bus_bits, 128 * design.lanes)
+    sizes = ["--size=64KiB"] if held.is_slow else [f"--size={long}", "--size=16KiB"]
     report = output_of("bench", "--json", "--design", design.name, "--direction=both", *sizes)
     rows = json.loads(report)["results"]
     assert len(rows) == 2 * len(sizes)
@@ -123,10 +133,10 @@ def test_rates_by_the_cards_counters(held):
             assert row["cycles"] / row["bytes"] < 1.4
         elif held.is_slow:
             assert row["bits_per_cycle"] > 0.99 * design.bits_per_clock
-        elif row["bytes"] == 1 << 20:
-            assert row["bits_per_cycle"] >= 0.99 * SHORT_OF_FULL_RATE.get(design.name, 128)
+        elif row["bytes"] == long:
+            assert row["bits_per_cycle"] >= 0.99 * SHORT_OF_FULL_RATE.get(design.name, word_bits)
         else:
-            assert back_to_back >= 100
+            assert back_to_back >= {128: 100, 256: 170, 512: 230}[word_bits]
 
 
 def test_selftest_passes(held):

@@ -1,5 +1,6 @@
 """Published vectors, through the library and the whole shell."""
 
+import itertools
 import re
 from pathlib import Path
 
@@ -51,36 +52,44 @@ def test_rfc_8439_and_the_vectors_of_openssl_and_boringssl(design):
     assert {"1ae10b594f09e26a7e902ecbd0600691", "eead9d67890cbb22392336fea1851f38"} < tags
 
 
-def check(card, name, key, iv, aad, plaintext, message, fails):
+def check(card, name, key, iv, aad, plaintext, message, fails, **options):
     if fails:
         with pytest.raises(cipherpipe.InvalidTag):
-            card.decrypt(name, key, message, iv=iv, aad=aad)
+            card.decrypt(name, key, message, iv=iv, aad=aad, **options)
     else:
-        assert card.encrypt(name, key, plaintext, iv=iv, aad=aad) == message
-        assert card.decrypt(name, key, message, iv=iv, aad=aad) == plaintext
+        assert card.encrypt(name, key, plaintext, iv=iv, aad=aad, **options) == message
+        assert card.decrypt(name, key, message, iv=iv, aad=aad, **options) == plaintext
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "bits", [128, *(pytest.param(n, marks=pytest.mark.sweep) for n in (192, 256))]
+    ("bits", "step"),
+    [(128, 15), *(pytest.param(n, 1, marks=pytest.mark.sweep) for n in (128, 192, 256))],
 )
-def test_all_of_nists_gcm_vectors_with_96_bit_ivs(bits):
+def test_nists_gcm_vectors(bits, step):
+    """Their IVs have 1, 12 and 128 bytes, and their tags 4 to 16. Each set of lengths has 15."""
     name = f"aes-{bits}-gcm"
     sealing, opening = (
-        [v for v in records(f"AES/GCM/gcm{kind}{bits}.rsp") if len(v["iv"]) == 12]
-        for kind in ("EncryptExtIV", "Decrypt")
+        list(records(f"AES/GCM/gcm{kind}{bits}.rsp")) for kind in ("EncryptExtIV", "Decrypt")
     )
-    assert len(sealing) == len(opening) == 2625
+    assert len(sealing) == len(opening) == 7875
+    sealing, opening = sealing[::step], opening[::step]
     with cipherpipe.open("sim") as card:
-        # A shorter tag is the start of the whole one, which is all that the card takes.
-        good = [v for v in sealing + opening if not v["fails"]]
-        made = card.encrypt_many(name, [(v["key"], v["iv"], v["pt"], v["aad"]) for v in good])
-        for v, message in zip(good, made, strict=True):
-            assert message.startswith(v["ct"] + v["tag"])
-        for v in opening:
-            if len(v["tag"]) == 16:
-                message = v["ct"] + v["tag"]
-                check(card, name, v["key"], v["iv"], v["aad"], v.get("pt"), message, v["fails"])
+        for size, group in itertools.groupby(
+            sorted((v for v in sealing + opening if not v["fails"]), key=tag_length), tag_length
+        ):
+            good = list(group)
+            plain = [(v["key"], v["iv"], v["pt"], v["aad"]) for v in good]
+            made = [(v["key"], v["iv"], v["ct"] + v["tag"], v["aad"]) for v in good]
+            assert card.encrypt_many(name, plain, tag_length=size) == [each[2] for each in made]
+            assert card.decrypt_many(name, made, tag_length=size) == [v["pt"] for v in good]
+        for v in (v for v in opening if v["fails"]):
+            parts = v["key"], v["iv"], v["aad"], None, v["ct"] + v["tag"]
+            check(card, name, *parts, fails=True, tag_length=tag_length(v))
+
+
+def tag_length(vector):
+    return len(vector["tag"])
 
 
 def test_the_xchacha_drafts_vector(chacha):

@@ -211,3 +211,29 @@ def test_gcm_reaches_every_entry_of_every_round():
             rounds += [sbox_models.aes(task.key, block)[1] for block in (bytes(16), *counters)]
     assert len(rounds[0]) == 14
     assert [missing(inputs, 256) for inputs in zip(*rounds, strict=True)] == [0] * 14
+
+
+@pytest.mark.sweep
+def test_wide_gcm_reaches_them_in_every_lane():
+    """Each lane of a narrower design has the blocks of two of these."""
+    design, lanes = find_design("aes-gcm-mixed-u50"), [[], [], [], []]
+    for ending in ("encrypt 65536", "decrypt 65536", "keys in every lane"):
+        for task, data, _, _ in named(design, ending):
+            for n in range(len(data) // 16):
+                lanes[n % 4].append(sbox_models.aes(task.key, task.iv + (2 + n).to_bytes(4))[1])
+    for rounds in lanes:
+        assert [missing(inputs, 256) for inputs in zip(*rounds, strict=True)] == [0] * 14
+
+
+@pytest.mark.parametrize("lanes", [2, 4])
+@pytest.mark.parametrize("cipher", ["aes-gcm", "chacha20-poly1305"])
+def test_a_wide_hash_uses_every_power_on_a_block_from_every_lane(cipher, lanes):
+    """A block with n more behind it meets power n + 1, or first the highest if there is no such."""
+    design = find_design(f"{cipher}-mixed-x{lanes}")
+    asked = exam.questions_for(design, every_copy=False)
+    met = set()
+    for record in next(each.records for each in asked if each.check.endswith("lanes")):
+        blocks = -(-len(record.data) // 16)
+        met |= {(n % lanes, blocks - n) for n in range(blocks)}
+    # The block of lengths is always last, and takes the first power.
+    assert met >= set(itertools.product(range(lanes), range(1, 2 * 16 * lanes)))

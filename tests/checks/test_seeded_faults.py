@@ -118,8 +118,18 @@ FROM_THE_START = {
         "aes-128-gcm",
         300_000,
         "cp_gcm_stream.sv",
-        "word_t'(count_q))",
-        "word_t'(count_q[13:0]))",
+        "word_t'(count))",
+        "word_t'(count[13:0]))",
+    ),
+    "one power in one lane of a wide hash": Seeded(
+        *("aes-gcm-mixed-u50-key128-s1", "aes-128-gcm", 2000, "cp_hash.sv"),
+        "power_row_t'(later_low_q) : StrideRow",
+        "power_row_t'(later_low_q ^ row_t'(Lane == 2 && later_low_q == 13)) : StrideRow",
+    ),
+    "one bit on one way to a lane of a wide hash": Seeded(
+        *("chacha20-poly1305-mixed-u50-s1", "chacha20-poly1305", 2000, "cp_block_dealer.sv"),
+        "word_q[from][low+:cp_prim_pkg::ColumnBits];",
+        "word_q[from][low+:cp_prim_pkg::ColumnBits] | 32'(lane == 3 && from == 2 && low == 64);",
     ),
     "a tap of Trivium": Seeded(
         "trivium-b128", "trivium", 64, "cp_trivium_steps.sv", "s(171)", "s(170)"

@@ -42,6 +42,19 @@ def test_a_mixed_design_stands_for_the_boards_own(tmp_path, board):
         assert find_image(design, board).design == find_design(own)
 
 
+@pytest.mark.parametrize("board", ["kcu116", "u50"])
+@pytest.mark.parametrize("cipher", ["aes-gcm", "chacha20-poly1305"])
+def test_an_aeads_image_from_before_it_had_lanes_goes_by_its_name(tmp_path, cipher, board):
+    own = find_design(f"{cipher}-mixed-{board}")
+    assert own.lanes * 128 == own.bus_bits
+    make_image(tmp_path / "chosen", own.name, board, parameters=own.shell_parameters | {"Lanes": 1})
+    for name in (own.name, f"{cipher}-mixed"):
+        assert find_image(find_design(name), find_board(board)).design.lanes == 1
+    beside_one_lane = find_design(f"{own.name}+aes-mixed-w{own.bus_bits}")
+    assert [part.lanes for part in beside_one_lane.parts] == [1, 1]
+    assert find_design(f"{own.name}+aes-mixed-{board}").lanes == own.lanes
+
+
 def test_an_image_of_several_ciphers(tmp_path):
     own = find_design("volumes-u50")
     further = own.all_parameters[1:]

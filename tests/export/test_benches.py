@@ -37,6 +37,7 @@ OTHERS = [
     and not name.endswith(("-acorn", "-kcu116", "-u50"))
     and (not design.core.is_low_latency or name.startswith("prince") or name == "aes-2clock-lean")
 ]
+OTHERS += ["aes-gcm-mixed-key128-x2"]  # whose words the bench must widen
 WRAPPED = [name.replace("-1clock", "-2clock-lean") for name in USUAL if "phelix" not in name]
 WRAPPED += ["aes-inner-key128-x2", "present-compact", "chacha20-mixed", "trivium-b512"]
 WRAPPED += ["chacha20-poly1305-basic --parameters LengthBits=8"]

@@ -65,7 +65,7 @@ def cases(make, quick, *others):
 @pytest.mark.parametrize(
     "model",
     [
-        *cases(fifo, (4,), (0,), (1,), (5,)),
+        *cases(fifo, (4,), (0,), (1,), (5,), (8,)),
         *cases(skid, (3,), (2,)),
         *cases(results, (32,), (64,), (128,), (256,)),
         *cases(

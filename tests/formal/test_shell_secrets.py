@@ -23,6 +23,12 @@ def smallest_whole_design(cipher):
 # Each kind of engine, and two block ciphers behind one select.
 SEVERAL = "trivium-b128+3des-basic-x2+chacha20-poly1305-basic+aes-basic-key128"
 
+WIDE_AEADS = [
+    f"{cipher}-mixed-{board}"
+    for cipher in ("chacha20-poly1305", "aes-gcm")
+    for board in ("kcu116", "u50")
+]
+
 DESIGNS = [
     case("3des-basic-lean", id="3des-basic-lean", quick=True),
     case("aes-basic-lean-x4-w256", id="aes-basic-lean-x4-w256", quick=False),
@@ -31,6 +37,7 @@ DESIGNS = [
     case("chacha20-poly1305-basic", id="chacha20-poly1305-basic", quick=True),
     case("chacha20-poly1305-mixed", id="chacha20-poly1305-mixed", quick=False),
     case("aes-gcm-mixed", id="aes-gcm-mixed", quick=False),
+    *(case(name, id=name, quick=False) for name in WIDE_AEADS),
     *(case(name, id=name, quick=False) for name in map(smallest_whole_design, CIPHERS.values())),
     case("aes-basic-key128-x4-w512", id="aes-basic-key128-x4-w512", quick=False),
     case(SEVERAL, id="several", quick=False),
@@ -170,6 +177,12 @@ def test_the_parser_keeps_secrets_from_its_control(width, in_clocks, tmp_path):
 @pytest.mark.parametrize("cipher", AEADS.values(), ids=AEADS)
 def test_so_does_an_aeads_parser(cipher, in_clocks, tmp_path):
     prove_by_lemmas(parser(128, in_clocks, cipher.default_design), tmp_path, 12)
+
+
+@pytest.mark.formal
+@pytest.mark.parametrize("name", WIDE_AEADS)
+def test_so_does_a_wide_aeads_parser(name, tmp_path):
+    prove_by_lemmas(parser(find_design(name).bus_bits, design=name), tmp_path, 12)
 
 
 @pytest.mark.formal

@@ -45,7 +45,13 @@ def test_a_designs_architecture_and_rate(name, architecture, bits_per_clock):
         ("aes-gcm-mixed-s1", "aes-gcm-mixed-s0", "Stages must be one of 1, .*, 9, not 0"),
         ("aes-mixed-x4", "aes-mixed-x8", "the lane count must be one of 1, 2, 4, not 8"),
         ("3des-basic-x8", "3des-basic-x16", "the lane count must be one of 1, 2, 4, 8, not 16"),
-        ("aes-gcm-mixed-x1", "aes-gcm-mixed-x2", "the lane count must be one of 1, not 2"),
+        ("aes-gcm-mixed-x4", "aes-gcm-mixed-x8", "the lane count must be one of 1, 2, 4, not 8"),
+        ("phelix-b32-x1", "phelix-b32-x2", "the lane count must be one of 1, not 2"),
+        (
+            "chacha20-poly1305-mixed-x2",
+            "chacha20-poly1305-basic-x2",
+            "Unroll must be one of 5, not 1",
+        ),
         ("aes-mixed-u2", "aes-mixed-u5", "Unroll must be one of 1, 2, 14, not 5"),
         ("aes-mixed-lean-u5", "aes-mixed-lean-u14", "Unroll must be one of 1, 2, 5, 10, not 14"),
         ("aes-gcm-mixed-u14", "aes-gcm-mixed-u10", "Unroll must be one of 14, not 10"),
@@ -113,10 +119,15 @@ def test_a_cipher_takes_part_only_in_what_it_lists():
     assert "aes" in ciphers_with("hls") and "aes-gcm" not in ciphers_with("hls")
 
 
-@pytest.mark.parametrize(("name", "has_lanes"), [("aes-mixed", "1"), ("aes-gcm-mixed", "0")])
-def test_the_shell_is_told_of_the_cores_lanes_keys_and_full_unrolling(name, has_lanes):
+@pytest.mark.parametrize(("name", "has_lanes"), [("aes-gcm-mixed", "1"), ("phelix-b32", "0")])
+def test_the_shell_is_told_whether_the_core_has_lanes(name, has_lanes):
     package = cipher_select.files(find_design(name))["cp_cipher_pkg.sv"]
     assert re.findall(r"HasLanes = 1'b(.)", package) == [has_lanes]
+
+
+@pytest.mark.parametrize("name", ["aes-mixed", "aes-gcm-mixed"])
+def test_the_shell_is_told_of_the_cores_keys_and_full_unrolling(name):
+    package = cipher_select.files(find_design(name))["cp_cipher_pkg.sv"]
     assert re.findall(r"bytes: (\d+)", package) == ["16", "24", "32"]
     unrolls = re.findall(r"key_sizes\[(.)\]\) return (\d+)", package)
     assert unrolls == [("2", "14"), ("1", "12"), ("0", "10")]

@@ -84,7 +84,6 @@ def test_the_defaults_stay_as_they_are(design, tmp_path):
         ("KeySizes", 0b101, "KeySizes must name"),
         ("BusWidth", 64, "BusWidth must be"),
         ("Lanes", 3, "Lanes must be a power of two"),
-        ("Lanes", 2, "Lanes must be 1"),
         ("Modes", 1, "Modes must name only modes that this core can have"),
     ],
 )
@@ -120,6 +119,7 @@ def test_a_stream_core_refuses_a_shape_that_it_lacks(name, value):
     [
         ("3des-basic", {"Modes": 0b1000}, "Modes must name"),  # its blocks are too short for XTS
         ("aes-2clock-lean", {"Modes": 0b1000}, "Modes must name"),  # and this core cannot fold
+        ("phelix-b32", {"Lanes": 2}, "Lanes must be 1"),
         ("3des-basic+prince-2clock-lean", {"Lanes": 2}, "Lanes must make a word as wide"),
     ],
 )

@@ -37,6 +37,24 @@ def opened(name, key, iv, ciphertext, aad=b""):
     return plaintext, sealed(name, key, iv, plaintext, aad)[-16:]
 
 
+def nonce_of(key, counter_block):
+    """The 16-byte GCM nonce N with this first counter block, which is N H^2 + 128 H."""
+    h = int.from_bytes(AES.new(key, AES.MODE_ECB).encrypt(bytes(16)))
+    inverse = 1 << 127  # which is 1 in GCM's bit order
+    for _ in range(127):  # H to the power 2 + 4 + ... + 2^127
+        inverse = _gcm_product(inverse, h := _gcm_product(h, h))
+    first = _gcm_product(int.from_bytes(counter_block), inverse) ^ 128
+    return _gcm_product(first, inverse).to_bytes(16)
+
+
+def _gcm_product(a, b):
+    product = 0
+    for bit in reversed(range(128)):
+        product ^= b * (a >> bit & 1)
+        b = b >> 1 ^ (0xE1 << 120) * (b & 1)
+    return product
+
+
 def chacha20(key, iv, data):
     """The IV is a little-endian block counter, and then the nonce."""
     output = Cipher(algorithms.ChaCha20(key, iv), None).encryptor().update(data)

@@ -30,6 +30,14 @@ def every_design(cipher):
             yield from (replace(design, unroll=unroll) for unroll in design.legal_unrolls)
 
 
+def _with_lanes(designs):
+    """Only an AEAD's questions depend on them."""
+    for design in designs:
+        yield design
+        if design.engine == "aead" and design.kind.has_lanes(design.core):
+            yield replace(design, lanes=2)
+
+
 def _suites(cipher):
     return [suite for suite in SUITES.values() if suite.cipher is cipher]
 
@@ -44,14 +52,19 @@ def output_of(record):
     if not suite.mode.tag_bytes:
         return mode_oracles.enciphered(suite, task.key, task.iv, data, task.decrypt, task.sectors)
     if not task.decrypt:
-        return aead_oracles.sealed(suite.name, task.key, task.iv, data, aad)
+        whole = aead_oracles.sealed(suite.name, task.key, _nonce(task), data, aad)
+        return whole[: len(data) + task.tag_bytes]
     plaintext, right_tag = _opened(record)
-    return plaintext if tag == right_tag else exam.FORGED
+    return plaintext if tag[: task.tag_bytes] == right_tag[: task.tag_bytes] else exam.FORGED
+
+
+def _nonce(task):
+    return aead_oracles.nonce_of(task.key, task.iv) if task.form.counter_block else task.iv
 
 
 def _opened(record):
     task, data, aad = record.task, bytes(record.data), bytes(record.aad)
-    return aead_oracles.opened(task.suite.name, task.key, task.iv, data, aad)
+    return aead_oracles.opened(task.suite.name, task.key, _nonce(task), data, aad)
 
 
 def inputs_to_store(cipher):
@@ -82,9 +95,10 @@ def _pick_aes_keys(suite):
 def answers_to_store(cipher):
     asked = [
         question
-        for design in every_design(cipher)
+        for design in _with_lanes(every_design(cipher))
         for decrypt, every_copy in itertools.product((False, True), repeat=2)
         for question in exam.questions_for(replace(design, decrypt=decrypt), every_copy=every_copy)
+        + exam.questions_of_forms(design, every_copy=every_copy)
     ]
     asked += [
         questions.plain_question(suite, inverse, size)

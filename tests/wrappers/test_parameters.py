@@ -54,7 +54,12 @@ def test_an_illegal_parameter_is_named(name, changes, named):
 
 
 @pytest.mark.parametrize(
-    ("name", "message"), [("phelix-b32", "no AXI-Stream wrapper"), ("volumes", "one cipher")]
+    ("name", "message"),
+    [
+        ("phelix-b32", "no AXI-Stream wrapper"),
+        ("volumes", "one cipher"),
+        ("aes-gcm-mixed-u50", "has one lane"),
+    ],
 )
 def test_a_design_with_no_wrapper_is_refused(name, message):
     with pytest.raises(UsageError, match=message):

@@ -58,6 +58,7 @@ _TRAITS_FUNCTION = """\
         keys: {{key_2, key_1, key_0}},
         stream: {stream},
         tweak: tweak,
+        nonces_and_tags: 1'b{core.nonces_and_tags:d},
         key_sizes: key_sizes,
         decrypt: decrypt,
         unroll: unroll,
@@ -168,6 +169,7 @@ def _traits_function(name: str, design: Design) -> str:
     return _TRAITS_FUNCTION.format(
         name=name,
         cipher=cipher,
+        core=core,
         number="Cipher" if is_first else cipher.number,
         core_number="Core" if is_first else design.core_number,
         engine=f"{design.engine.title()}Engine",

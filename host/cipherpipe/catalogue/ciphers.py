@@ -87,6 +87,7 @@ class Core(_Table):
     folds: bool = True
     architectures: dict[int, Name] = {}
     words_a_block: Count = 1
+    nonces_and_tags: bool = False  # of an AEAD: a job may give its counter block and its tag's size
     slow_word_clocks: Count | None = None
 
     def __post_init__(self) -> None:
@@ -142,6 +143,7 @@ class Entry(_Table):
     decrypt: bool = True
     optional_modes: frozenset[Name] | None = None  # by default all, or none without `decrypt`
     lanes: Count = 1
+    released_lanes: Count | None = None  # that a release gave this name, if not `lanes`
     bus_bits: int = 128
     core: Annotated[int, Meta(ge=0)] = 0
     stages_for: dict[str, Stages] = {}

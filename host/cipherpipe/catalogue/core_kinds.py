@@ -72,6 +72,8 @@ class Pipelined(Kind):
 
     def legal_unrolls(self, design: Design) -> list[int]:
         core, counts = design.core, [design.cipher.rounds[bits] for bits in design.key_bits]
+        if core.slow_word_clocks and design.lanes > 1:  # lanes only widen a core that fills one
+            return [max(core.unrolls)]
         return [
             unroll
             for unroll in core.unrolls
@@ -87,7 +89,7 @@ class Pipelined(Kind):
             return word_bits / design.core.slow_word_clocks
         # A block of several words enters only every so many clocks. In a ring of even length, one
         # that is coming round again is in the way once a lap.
-        lap = 1 + design.unroll * design.stages
+        lap = 1 + design.lanes * design.unroll * design.stages
         share = lap / (lap + 1) if words > 1 and lap % 2 == 0 else 1
         return word_bits * words * design.unroll / design.rounds * share
 

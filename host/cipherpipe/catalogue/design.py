@@ -36,6 +36,7 @@ class Design:
     # The other ciphers of an image that holds several. All else here is about its first.
     further: tuple["Design", ...] = ()
     part_name: str = field(default="", compare=False)  # of that first one
+    released_lanes: int | None = field(default=None, compare=False)  # if its name once had others
 
     @property
     def parts(self) -> tuple["Design", ...]:
@@ -53,10 +54,15 @@ class Design:
         return self.all_parameters == other.all_parameters
 
     def names(self, image: "Design") -> bool:
-        """Whether an image goes by this name. One from before the optional modes still does."""
-        return self.is_built_as(image) or replace(self, optional_modes=frozenset()).is_built_as(
-            image
-        )
+        """Whether an image goes by this name. One that an earlier release built under it does."""
+        released = self.as_released()
+        without_modes = replace(released, optional_modes=frozenset())
+        return any(meant.is_built_as(image) for meant in (self, released, without_modes))
+
+    def as_released(self) -> "Design":
+        """With the lanes that its name had before they changed."""
+        further = tuple(part.as_released() for part in self.further)
+        return replace(self, lanes=self.released_lanes or self.lanes, further=further)
 
     def built_for(self, target: str) -> "Design":
         """As the flows measure it: the best Stages for 4-input LUTs may not be for 6-input ones."""

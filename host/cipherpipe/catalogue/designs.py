@@ -54,6 +54,7 @@ def _from_entry(cipher: Cipher, name: str, entry: Entry) -> Design:
         depth = kind_of(cipher.cores[entry.core]).shape(name, entry, cipher.key(key_bits[-1]))
         shape = *depth, key_bits, entry.decrypt, entry.lanes
         design = Design(name, cipher, *shape, entry.bus_bits, entry.core, entry.stages_for)
+        design = replace(design, released_lanes=entry.released_lanes)
         if entry.optional_modes is not None:
             design = replace(design, optional_modes=entry.optional_modes)
         elif entry.decrypt:
@@ -78,11 +79,15 @@ def combinations() -> dict[str, Design]:
 def _combined(name: str, parts: Sequence[Design]) -> Design:
     if not 2 <= len(parts) <= MOST_CIPHERS:
         raise UsageError(f"an image of several ciphers holds 2 to {MOST_CIPHERS}, not {len(parts)}")
+    # Names that went together before some of them got more lanes still do.
+    released = [part.as_released() for part in parts]
+    if len(set(map(_word_bits, parts))) > 1 and len(set(map(_word_bits, released))) == 1:
+        parts = released
     first, *further = parts
     for count, part in enumerate(further, 1):
         if any(earlier.cipher is part.cipher for earlier in parts[:count]):
             raise UsageError(f"an image holds each cipher once, and {part.name} repeats one")
-        words = [each.lanes * each.cipher.block_bits for each in (first, part)]
+        words = _word_bits(first), _word_bits(part)
         if words[0] != words[1]:
             raise UsageError(
                 f"an image's ciphers need words of one width, but {first.name} has {words[0]} bits "
@@ -91,6 +96,10 @@ def _combined(name: str, parts: Sequence[Design]) -> Design:
         if part.bus_bits != first.bus_bits:
             raise UsageError(f"an image has one bus: use {part.name}-w{first.bus_bits}")
     return replace(first, name=name, further=tuple(further), part_name=first.name)
+
+
+def _word_bits(design: Design) -> int:
+    return design.lanes * design.cipher.block_bits
 
 
 def together(parts: Sequence[Design]) -> Design:
@@ -155,6 +164,10 @@ def _find_one(name: str, known: Iterable[str] = ()) -> Design:
     if "stages" in changes:
         changes["stages_for"] = {}
     design = catalogue()[base]
+    if "lanes" in changes:
+        changes["released_lanes"] = None
+    elif changes.get("unroll", design.unroll) not in design.legal_unrolls:
+        design = design.as_released()
     if key:
         sizes = design.cipher.key_bits_of(design.core)
         if int(key[1]) not in sizes:

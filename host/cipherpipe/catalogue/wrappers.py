@@ -87,6 +87,8 @@ def circuit(design: Design) -> Circuit:
             "the AEADs that have one are AES-GCM and ChaCha20-Poly1305"
         )
     top, unbuilt, core = REBUILT.get(design.core.top) or _BY_ENGINE[design.engine]
+    if top == AEAD_TOP and design.lanes != 1:
+        raise UsageError(f"an AEAD's wrapper has one lane, but {design.name} has {design.lanes}")
     sources = rtl.top_sources(FUSESOC[top], top, [core or design.core.fusesoc], unbuilt)
     [table] = (path for path in sources if path.stem == "cp_axis_ciphers_pkg")
     if f" {constant_name(design.cipher)} = {design.cipher.number};" not in table.read_text():

@@ -10,11 +10,12 @@ from cipherpipe.cli.key_options import KeyOptions
 from cipherpipe.errors import DataError, UsageError
 from cipherpipe.files.source import Source, open_source
 from cipherpipe.formats import keys
-from cipherpipe.modes.task import LARGEST_MESSAGE, Suite, make_task
+from cipherpipe.modes.task import LARGEST_MESSAGE, Suite, make_task, short_tag_of
 
 OPTIONS = options.together(
     click.option("--aad", metavar="HEX", help="An AEAD's associated data."),
     click.option("--aad-file", metavar="FILE", help="A file of exactly those bytes."),
+    click.option("--tag-length", type=int, metavar="BYTES", help="Of a GCM tag. [default: 16]"),
 )
 
 _PIECE_BYTES = 1 << 20
@@ -24,6 +25,7 @@ _PIECE_BYTES = 1 << 20
 class MessageOptions:
     aad: str | None
     aad_file: str | None
+    tag_length: int | None
 
     @property
     def files(self) -> dict[str, str]:
@@ -31,6 +33,7 @@ class MessageOptions:
         return {} if self.aad_file is None else {"the aad file": self.aad_file}
 
     def check(self, suite: Suite, given: KeyOptions, offset: int) -> None:
+        short_tag_of(suite, self.tag_length)
         if self.aad is not None and self.aad_file is not None:
             raise UsageError("give only one of --aad and --aad-file")
         if suite.mode.streams:
@@ -47,12 +50,12 @@ class MessageOptions:
     ) -> bytes:
         """A ciphertext ends with its tag. Nothing is returned unless that matches."""
         key, iv = given.key_and_iv(suite, decrypt)
-        make_task(suite, decrypt, key, iv)  # so that a slip is found before the input is read
+        task = make_task(suite, decrypt, key, iv, short_tag=short_tag_of(suite, self.tag_length))
         aad = self._associated_data()
-        data = _all_of(source, LARGEST_MESSAGE + decrypt * suite.mode.tag_bytes)
+        data = _all_of(source, LARGEST_MESSAGE + decrypt * task.tag_bytes)
         with Card(device) as card:
             call = card.decrypt if decrypt else card.encrypt
-            return call(suite.name, key, data, iv=iv, aad=aad)
+            return call(suite.name, key, data, iv=iv, aad=aad, tag_length=self.tag_length)
 
     def _associated_data(self) -> bytes | bytearray:
         if self.aad_file is None:

@@ -17,6 +17,7 @@ from cipherpipe.catalogue.results import find_result
 from cipherpipe.catalogue.targets import Target, find_target
 from cipherpipe.flows import yosys
 from cipherpipe.flows.netlist import Netlist
+from cipherpipe.modes.suites import suites_in
 
 Area = dict[str, float]
 
@@ -31,7 +32,7 @@ def board_designs(board: Board) -> list[Design]:
 
 def deepest(designs: list[Design]) -> Design:
     """The one whose shell stands for them all: its pipeline needs the largest FIFOs."""
-    # A core without lanes holds its own FIFOs, and the engine of the others is counted on top.
+    # An AEAD's core holds its own FIFOs, and the engine of the others is counted on top.
     alone = [design for design in designs if not design.further]
     in_lanes = [design for design in alone if _needs_an_engine(design)]
     return max(in_lanes or alone, key=lambda design: design.rounds * design.stages)
@@ -56,7 +57,8 @@ def design_area(design: Design, typical: Design) -> Area:
 
 
 def _needs_an_engine(design: Design) -> bool:
-    return "Lanes" in design.core.parameters
+    has_tags = any(suite.mode.tag_bytes for suite in suites_in(design, max(design.key_bits)))
+    return "Lanes" in design.core.parameters and not has_tags
 
 
 def core_area(design: Design) -> Area:

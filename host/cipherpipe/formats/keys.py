@@ -22,6 +22,8 @@ def parse_key(text: str, suite: Suite, where: str = "--key", advice: str = "") -
 
 
 def parse_iv(text: str, suite: Suite) -> bytes:
+    if suite.mode.other_iv_bytes:
+        return parse_any_length(text, "iv")
     digits = _digits(text, "iv", "--iv")
     return _exactly(digits, [suite.iv_bytes], f"{suite.name} needs an IV", "--iv", "")
 

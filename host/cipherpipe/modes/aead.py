@@ -12,10 +12,13 @@ from cipherpipe.errors import DataError, InvalidTag, UsageError
 from cipherpipe.modes import nonces, questions
 from cipherpipe.modes.chacha20 import CHACHA20
 from cipherpipe.modes.mode import Encipher, Mode, Operation
-from cipherpipe.modes.task import LARGEST_MESSAGE, Question, Record, Suite, Task
+from cipherpipe.modes.task import LARGEST_MESSAGE, Form, Question, Record, Suite, Task
 
 CHUNK_BYTES = 64 << 10  # as `seal` cuts a file
 LONGEST_QUESTION = 1 << 30
+
+_WORD_BYTES = 64  # of the widest design
+_LAP_BYTES = 16 * _WORD_BYTES  # a block for each sum of its hash, and so for each power of the key
 
 
 class Aead(Mode):
@@ -67,6 +70,25 @@ class Aead(Mode):
         yield Question(check, f"{check} {len(records)}", records)
         if every_copy and is_largest:
             yield questions.many_keys(suite)
+        if design.lanes > 1 and is_largest:
+            yield from self._questions_for_lanes(suite, every_copy)
+
+    def _questions_for_lanes(self, suite: Suite, every_copy: bool) -> Iterator[Question]:
+        """The count of a message's blocks decides which lane of the hash each one goes to."""
+        # Each of these takes a word's blocks to other lanes, and meets every sum and every power.
+        sizes = [(17 * n + 1, 2 * _LAP_BYTES + 17 * n + 1) for n in range(4)]
+        if every_copy:  # and these end at each byte of a word
+            sizes += [(_WORD_BYTES - size, size) for size in range(_WORD_BYTES)]
+        task = questions.known_task(suite)
+        records = [
+            questions.record_of(
+                replace(task, iv=questions.noise(f"iv {size}", suite.iv_bytes)),
+                questions.noise("data", size),
+                questions.noise("aad", aad_bytes),
+            )
+            for aad_bytes, size in sizes
+        ]
+        yield Question(f"{suite.name} lanes", f"{suite.name} lanes {len(records)}", records)
 
     def ciphertext_to_open(self, suite: Suite, is_largest: bool) -> Record:
         """It lacks its tag, which is stored with the answers."""
@@ -95,6 +117,49 @@ class Aead(Mode):
 
 class Gcm(Aead):
     name, gcrypt_number = "gcm", 9
+    short_tags, other_iv_bytes = range(4, TAG_BYTES), range(1, 1025)
+    iv_hint = f": for other programs' messages, any length from 1 to {other_iv_bytes[-1]} will do"
+
+    def for_card(self, task: Task) -> Task:
+        if len(task.iv) == task.suite.iv_bytes:
+            return task
+        form = task.form._replace(derived=True, counter_block=True)
+        return replace(task, iv=nonces.gcm_counter_block(task.key, task.iv), form=form)
+
+    def questions_of_forms(self, suite: Suite, every_copy: bool) -> Iterator[Question]:
+        check, task = f"{suite.name} nonces and tags", questions.known_task(suite)
+        data = questions.noise("data", 200)
+
+        # Each bit of the count is loaded as 0 and as 1. It carries into every byte, and it wraps.
+        counts = 0x0000FFFD, 0x00FFFFFE, 0x7FFFFFF8, 0xFFFFFFFB, 0x80000000, 0xFFFFFFFF
+        form = Form(derived=True, counter_block=True)
+        tasks = [replace(task, iv=task.iv + count.to_bytes(4), form=form) for count in counts]
+        records = [questions.record_of(each, data) for each in tasks]
+
+        # The published message with a short tag: sealed, opened, and forged in the tag's last byte.
+        (sealing, _), (opening, _) = self.published(suite, False), self.published(suite, True)
+        for size in self.short_tags if every_copy else (4, 11):
+            form, tag = Form(short_tag=size), opening.tag[:size]
+            records.append(sealing._replace(task=replace(sealing.task, form=form)))
+            records += (
+                opening._replace(
+                    task=replace(opening.task, form=form), tag=each.ljust(TAG_BYTES, b"\0")
+                )
+                for each in (tag, tag[:-1] + bytes([tag[-1] ^ 1]))
+            )
+        yield Question(check, f"{check} {len(records)}", records)
+
+    def _questions_for_lanes(self, suite: Suite, every_copy: bool) -> Iterator[Question]:
+        yield from super()._questions_for_lanes(suite, every_copy)
+        if every_copy:
+            # Only one lane enciphers the block of zeros, which takes those keys through every entry
+            # of the second round's S-boxes. A nonce of zeros does the like for the others.
+            data, nonce = memoryview(questions.noise("data", _LAP_BYTES)), bytes(suite.iv_bytes)
+            records = [
+                each._replace(task=replace(each.task, iv=nonce), data=data)
+                for each in questions.many_keys(suite).records
+            ]
+            yield Question(f"{suite.name} lanes", f"{suite.name} keys in every lane", records)
 
     def question_before(self, record: Record) -> Question | None:
         """Its counter starts at 1, so only a message as long can show that the high bits work."""
@@ -137,7 +202,7 @@ class ExtendedPoly1305(Poly1305):
 
     def for_card(self, task: Task) -> Task:
         key, iv = nonces.xchacha_key_and_nonce(task.key, task.iv)
-        return Task(self.suite_on_card(task.suite), task.decrypt, key, iv, derived=True)
+        return Task(self.suite_on_card(task.suite), task.decrypt, key, iv, form=Form(derived=True))
 
     def suite_on_card(self, suite: Suite) -> Suite:
         return suite.in_mode(POLY1305)

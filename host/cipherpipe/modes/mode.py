@@ -44,6 +44,8 @@ class Mode(abc.ABC):
     pads = False  # a file gets PKCS#7 padding
     keys = 1  # of the cipher's, one after the other
     tag_bytes = 0
+    short_tags = range(0)  # the other lengths that a caller may ask for
+    other_iv_bytes = range(0)  # the lengths that `for_card` can stand something in for
     state_bytes = 0  # that a job brings and takes back, in a stream that cannot seek
     largest_offset = 2**64 - 1
     streams = True  # output may be passed on before the input has ended
@@ -168,6 +170,10 @@ class Mode(abc.ABC):
 
     @abc.abstractmethod
     def questions(self, design: Design, suite: Suite, every_copy: bool) -> Iterator[Question]: ...
+
+    def questions_of_forms(self, suite: Suite, every_copy: bool) -> Iterator[Question]:
+        """For an image that says that it takes other nonces and tags."""
+        return iter(())
 
     def question_before(self, record: Record) -> Question | None:
         """For a message that takes the card further than its exam did. The answer is its tag."""

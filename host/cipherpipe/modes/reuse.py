@@ -21,7 +21,7 @@ class Spans:
     def note(self, room: bytearray, place: int, record: Record) -> None:
         """For a message that `native.survey` cannot read as the caller gave it."""
         task = record.task
-        pattern = task.pattern()
+        pattern = task.pattern()._replace(iv_bytes=len(task.iv))
         with memoryview(room)[place * _SPAN_BYTES :] as rest:
             native.survey(pattern, [(task.key, task.iv, record.data)], 0, rest, self.key_numbers)
 

@@ -128,6 +128,21 @@ class Sectors(NamedTuple):
     step: int = 1  # from one's tweak to the next one's
 
 
+class Form(NamedTuple):
+    """How an AEAD's message differs from the usual one. Native code takes only usual ones."""
+
+    derived: bool = False  # the key or the IV is not the caller's own
+    counter_block: bool = False  # the IV is the whole of GCM's first one
+    short_tag: int = 0  # its bytes, or 0 for a whole one
+
+    @property
+    def needs_capability(self) -> bool:
+        return self.counter_block or bool(self.short_tag)
+
+
+USUAL = Form()
+
+
 @dataclass(frozen=True)
 class Task:
     suite: Suite
@@ -137,7 +152,11 @@ class Task:
     fresh_key: bool = False  # the key serves this stream alone, as one derived from a salt does
     bookmark: Bookmark = START
     sectors: Sectors | None = None
-    derived: bool = False  # the key and the IV are not the caller's, so native code cannot frame it
+    form: Form = USUAL
+
+    @property
+    def tag_bytes(self) -> int:
+        return self.form.short_tag or self.suite.mode.tag_bytes
 
     @property
     def inverse(self) -> bool:
@@ -208,6 +227,19 @@ def make_sectors(suite: Suite, size: int | None, step: int) -> Sectors | None:
     return sectors
 
 
+def short_tag_of(suite: Suite, length: int | None) -> int:
+    """0 for a whole tag, which is what a caller gets who names no length."""
+    if length is None:
+        return 0
+    if not (whole := suite.mode.tag_bytes):
+        raise UsageError(f"{suite.name} authenticates nothing, so it takes no tag length")
+    short = suite.mode.short_tags
+    if not isinstance(length, int) or not (length == whole or length in short):
+        lengths = f"{short[0]} to {whole}" if short else f"only {whole}"
+        raise UsageError(f"{suite.name} takes a tag length of {lengths} bytes")
+    return length % whole
+
+
 def make_task(
     suite: Suite,
     decrypt: bool,
@@ -216,6 +248,7 @@ def make_task(
     *,
     fresh_key: bool = False,
     sectors: Sectors | None = None,
+    short_tag: int = 0,
 ) -> Task:
     """Sectors are numbered from 0 if there is no IV."""
     key = bytes(as_view(key, "the key"))
@@ -229,10 +262,11 @@ def make_task(
     iv = b"" if iv is None else bytes(as_view(iv, "the IV"))
     if iv and not suite.iv_bytes:
         raise UsageError(f"{suite.name} takes no IV: leave it out, or use CTR")
-    if len(iv) != suite.iv_bytes:
+    if len(iv) != suite.iv_bytes and len(iv) not in suite.mode.other_iv_bytes:
         hint = suite.mode.iv_hint
         raise UsageError(f"{suite.name} needs an IV of {suite.iv_bytes} bytes, not {len(iv)}{hint}")
-    task = Task(suite, decrypt, key, iv, fresh_key, sectors=sectors)
+    form = Form(short_tag=short_tag) if short_tag else USUAL
+    task = Task(suite, decrypt, key, iv, fresh_key, START, sectors, form)
     suite.mode.check_key(task)
     return suite.mode.for_card(task)
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from cipherpipe import native
 from cipherpipe.modes.mode import Operation
-from cipherpipe.modes.task import START, Bookmark, Record, Task
+from cipherpipe.modes.task import START, USUAL, Bookmark, Record, Task
 from cipherpipe.shell import protocol
 from cipherpipe.shell.job import LONGEST_TRAIN, Job, flawed
 from cipherpipe.shell.protocol import HEADER_BYTES, TRAILER_BYTES, UNIT_BYTES, Trailer, padded
@@ -171,7 +171,7 @@ class Batch:
         as bytes, or with `in_place` as views that are valid until the batch is cleared.
         """
         lead, at = self._jobs[-1], self._request_bytes
-        if start >= len(messages) or at >= self._limit or lead.task.derived:
+        if start >= len(messages) or at >= self._limit or lead.task.form is not USUAL:
             return 0
         # Noted first, so that `clear` finds the keys wherever Ctrl-C strikes.
         lead.train = train = _Train(at, self._limit, slice(0), in_place)
@@ -321,7 +321,7 @@ class Batch:
             output, crc = payload[skip:end], native.crc32c(payload)
         raw_trailer = self._replies[trailer_at : trailer_at + TRAILER_BYTES]
         placed.job.check_reply(raw_trailer, placed.crc, crc)
-        trailer = protocol.read_trailer(raw_trailer)
+        trailer = protocol.read_trailer(raw_trailer).cut_to(placed.task.form.short_tag)
 
         train = self._train_outputs(placed.train) if placed.train else ()
         if trailer.status == protocol.FORGED:

@@ -66,6 +66,7 @@ class Identity:
     # These two are of the image's first cipher.
     timing: dict[int, Timing]  # by key bits
     operations: frozenset[Operation]  # those that it can do, and this host knows
+    nonces_and_tags: bool = False  # one of its ciphers takes other lengths of both
 
     @property
     def board(self) -> str | None:
@@ -77,6 +78,8 @@ class Identity:
     def match(self, design: Design) -> Design | None:
         """Which of the meanings of that design's name the card holds, if any."""
         named = next((d for d in stand_ins(design, self.board) if d.names(self.design)), None)
+        if named and named.lanes != self.design.lanes:
+            named = named.as_released()
         return named and replace(named, optional_modes=self.design.optional_modes)
 
     def describe(self) -> dict[str, Any]:
@@ -142,6 +145,7 @@ def read_identity(card: RegisterReader) -> Identity:
         core_khz=card.read_register(Register.CORE_KHZ),
         timing=first.timing,
         operations=first.operations,
+        nonces_and_tags=any(part.nonces_and_tags for part in (first, *further)),
     )
 
 
@@ -149,6 +153,7 @@ class _Part(NamedTuple):
     design: Design
     timing: dict[int, Timing]
     operations: frozenset[Operation]
+    nonces_and_tags: bool
 
 
 def _read_part(card: RegisterReader, bank: int) -> _Part:
@@ -175,7 +180,8 @@ def _read_part(card: RegisterReader, bank: int) -> _Part:
         bits: Timing(*map(read, _TIMING_FIELDS[design.cipher.key(bits).index]))
         for bits in design.key_bits
     }
-    return _Part(design, timing, _operations(design, stated))
+    nonces_and_tags = bool(read(registers.CAPABILITIES_NONCES_AND_TAGS))
+    return _Part(design, timing, _operations(design, stated), nonces_and_tags)
 
 
 def _operations(design: Design, stated: int) -> frozenset[Operation]:

@@ -43,7 +43,8 @@ class Job(NamedTuple):
         lead = self.operation, self.job_id, self.length, task.suite.cipher.number
         rest = self.tag, aad_length, state_bytes, bool(state_bytes and task.bookmark.state)
         sectors = task.suite.mode.header_sectors(task)
-        protocol.write_header(into, *lead, task.key, task.iv_at(position), *rest, *sectors)
+        form = task.form.counter_block, task.form.short_tag
+        protocol.write_header(into, *lead, task.key, task.iv_at(position), *rest, *sectors, *form)
 
     def check_reply(self, trailer: bytes | memoryview, crc_in: int, crc_out: int) -> None:
         """After this, the only status but 0 is that of a forged message."""

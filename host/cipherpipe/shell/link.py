@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from cipherpipe import native
 from cipherpipe.catalogue import answers
-from cipherpipe.errors import WrongAnswers
+from cipherpipe.errors import DeviceError, WrongAnswers
 from cipherpipe.modes import questions
 from cipherpipe.modes.task import Record
 from cipherpipe.shell.batch import Batch, Result
@@ -86,6 +86,11 @@ class Link:
     def prepare_for(self, record: Record) -> None:
         """Put the question that a message needs, if it takes the card further than any so far."""
         suite = record.task.suite
+        if record.task.form.needs_capability and not self.identity.nonces_and_tags:
+            raise DeviceError(
+                f"the image on {self.transport.name} is an older one, whose {suite.name} takes "
+                "only 12-byte IVs and 16-byte tags: build and load it again"
+            )
         question = suite.mode.question_before(record)
         if question and len(question.records[0].data) > self._longest_answered:
             tag = self.run_long(question.records[0], None).tag

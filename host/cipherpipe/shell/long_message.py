@@ -50,7 +50,7 @@ class LongMessage:
         parts, pieces = self._parts(batches[0].capacity), [_Piece(batch) for batch in batches]
         card.run(pieces, lambda piece, _idle: self._fill(piece, *next(parts)), self._consume)
         self._job.check_reply(self._trailer, self._crc_in, self._crc_out)
-        return protocol.read_trailer(self._trailer)
+        return protocol.read_trailer(self._trailer).cut_to(self._record.task.form.short_tag)
 
     def _parts(self, capacity: int) -> Iterator[tuple[memoryview, bool]]:
         """Each with whether it comes back, which associated data does not."""

@@ -13,7 +13,7 @@ TRAILER_BYTES = 64
 HEADER_MAGIC = b"CPJB"
 TRAILER_MAGIC = b"CPTR"
 
-_HEADER_BODY = struct.Struct("<4sBBBBII16s64s16sIHBB4x")
+_HEADER_BODY = struct.Struct("<4sBBBBII16s64s16sIHBB2xBx")
 _CRC = struct.Struct("<I")
 _TRAILER = struct.Struct("<4sBBBxIIIIQQ16s8s")
 
@@ -48,6 +48,10 @@ class Trailer(NamedTuple):
         """The tag of a message that was sealed, and otherwise nothing."""
         return self.tag if self.operation == Operation.SEAL else b""
 
+    def cut_to(self, short_tag: int) -> "Trailer":
+        """Without the zeros that follow a short tag."""
+        return self._replace(tag=self.tag[:short_tag]) if short_tag else self
+
     def answers(self, operation: Operation, job_id: int, length: int) -> bool:
         found = self.magic, self.version, self.operation, self.job_id, self.length
         return found == (TRAILER_MAGIC, VERSION, operation, job_id, length)
@@ -71,9 +75,12 @@ def write_header(
     resume: bool = False,
     sector_bytes: int = 0,
     counts_chunks: bool = False,
+    counter_block: bool = False,
+    short_tag: int = 0,
 ) -> None:
     lead = HEADER_MAGIC, VERSION, operation, cipher, len(key), job_id, length
-    extension = sector_bytes, state_bytes // UNIT_BYTES, resume | counts_chunks << 1
+    flags = resume | counts_chunks << 1 | counter_block << 2
+    extension = sector_bytes, state_bytes // UNIT_BYTES, flags, short_tag
     _HEADER_BODY.pack_into(into, 0, *lead, iv, key, tag, aad_length, *extension)
     _CRC.pack_into(into, _HEADER_BODY.size, crc32c(into[: _HEADER_BODY.size]))
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from cipherpipe import native
 from cipherpipe.errors import DataError, UsageError
 from cipherpipe.modes.reuse import Spans
-from cipherpipe.modes.task import Record, Sectors, Suite, as_view, make_task
+from cipherpipe.modes.task import USUAL, Record, Sectors, Suite, as_view, make_task
 from cipherpipe.shell.link import Link
 from cipherpipe.transfer.messages import (
     make_record,
@@ -31,6 +31,7 @@ class Call(NamedTuple):
     decrypt: bool
     sectors: Sectors | None
     with_link: WithLink
+    short_tag: int = 0
 
     def one(self, message: Any) -> bytes:
         suite = (record := self._record(message)).task.suite
@@ -49,11 +50,11 @@ class Call(NamedTuple):
         is_list = isinstance(messages, list | tuple)
         for stretch, is_last in [(list(messages), True)] if is_list else self._stretches(messages):
             is_whole = is_last and not outputs
-            longest = self._check(stretch, len(outputs), spans)
+            demanding = self._check(stretch, len(outputs), spans)
             if spans and is_whole:
                 self._refuse_reuse_among(stretch, spans)
                 spans = None  # which frees them before the outputs need the memory
-            self._replace_by_outputs(stretch, longest)
+            self._replace_by_outputs(stretch, demanding)
             if is_whole:
                 outputs = stretch
             else:
@@ -94,18 +95,21 @@ class Call(NamedTuple):
         except UsageError as error:
             raise _numbered(error, number) from None
 
-    def _check(self, messages: list[Any], first_number: int, spans: Spans | None) -> Record | None:
-        """Returns the longest. Afterwards each is a tuple of plain buffers."""
+    def _check(self, messages: list[Any], first_number: int, spans: Spans | None) -> list[Record]:
+        """Afterwards each is a tuple of plain buffers.
+
+        Returns those that ask most of a card: one that needs a capability, and the longest.
+        """
         room = spans.room_for(len(messages)) if spans else bytearray()
         key_numbers = spans.key_numbers if spans else {}
-        at, longest, longest_at = 0, -1, 0
+        at, longest, longest_at, special = 0, -1, 0, list[Record]()
         while at < len(messages):
             try:
                 key, iv, data, aad = _unpack(messages[at])
                 record = self._record((key, iv, data, aad))
             except (DataError, UsageError) as error:
                 raise _numbered(error, first_number + at) from None
-            if not record.task.derived:
+            if record.task.form is USUAL:
                 pattern = record.task.pattern()._replace(any_key=self.suite.mode.takes_any_key)
                 found = native.survey(pattern, messages, at, room, key_numbers)
                 if found[0] == at:
@@ -116,31 +120,35 @@ class Call(NamedTuple):
                 found = at + 1, len(record.data), at
                 if spans:
                     spans.note(room, at, record)
+                if record.task.form.needs_capability:
+                    special = [record]
             at, length, place = found
             if length > longest:
                 longest, longest_at = length, place
         if spans:
             spans.add(room)
-        return self._record(messages[longest_at]) if messages else None
+        return [*special, self._record(messages[longest_at])] if messages else []
 
     def _refuse_reuse_among(self, messages: list[Any], spans: Spans) -> None:
         spans.refuse_reuse(lambda n: as_view(messages[n][2], "the data"))
 
-    def _replace_by_outputs(self, messages: list[Any], longest: Record | None) -> None:
+    def _replace_by_outputs(self, messages: list[Any], demanding: list[Record]) -> None:
         def record_at(n: int) -> Record:
             return self._record(messages[n])
 
         def work(link: Link) -> None:
-            if longest:
-                link.prepare_for(longest)
-                replace_by_outputs(link, messages, record_at)
+            for record in demanding:
+                link.prepare_for(record)
+            replace_by_outputs(link, messages, record_at)
 
         suite = record_at(0).task.suite if messages else self.suite  # a key may choose its size
         self.with_link(work, suite, self.decrypt)
 
     def _record(self, message: Any) -> Record:
         key, iv, data, aad = _unpack(message)
-        task = make_task(self.suite, self.decrypt, key, iv, sectors=self.sectors)
+        task = make_task(
+            self.suite, self.decrypt, key, iv, sectors=self.sectors, short_tag=self.short_tag
+        )
         return make_record(task, data, aad)
 
 

@@ -21,10 +21,10 @@ def make_record(task: Task, data: Bytes, aad: Bytes | None) -> Record:
         raise UsageError(f"{task.suite.name} authenticates nothing, so it takes no aad")
     view, tag = as_view(data, "the data"), b""
     associated = as_view(b"" if aad is None else aad, "the aad")
-    if task.decrypt and (size := task.suite.mode.tag_bytes):
+    if task.decrypt and (size := task.tag_bytes):
         if len(view) < size:
             raise InvalidTag(f"the message has {len(view)} bytes, too few to hold its tag")
-        view, tag = view[:-size], bytes(view[-size:])
+        view, tag = view[:-size], bytes(view[-size:]).ljust(task.suite.mode.tag_bytes, b"\0")
     task.check_length(len(view))
     if len(associated) > LARGEST_MESSAGE:
         raise DataError(f"the aad is limited to 2^31 - 1 bytes, and has {len(associated)}")
@@ -114,7 +114,7 @@ def _run_in_several_jobs(
 
 def _run_long(link: Link, record: Record) -> bytes | None:
     size, task = len(record.data), record.task
-    output = NewBytes(size + (0 if task.decrypt else task.suite.mode.tag_bytes))
+    output = NewBytes(size + (0 if task.decrypt else task.tag_bytes))
     trailer = link.run_long(record, output.view())
     output.view()[size:] = trailer.new_tag
     return None if trailer.status == FORGED else output.finished()

@@ -5,32 +5,34 @@ module cp_chacha20_poly1305_core
   import cp_hash_pkg::*;
   import cp_message_pkg::*;
 #(
-  parameter logic [2:0] KeySizes = 3'b100,  // bit 2: 256 bits
-  parameter int         Unroll   = 5,       // 5 gives a word a clock, and 1 is the smallest
-  parameter int         Stages   = 4
+  parameter  logic [2:0] KeySizes = 3'b100,  // bit 2: 256 bits
+  parameter  int         Unroll   = 5,       // rounds for each lane: 5 give a word a clock
+  parameter  int         Stages   = 4,
+  parameter  int         Lanes    = 1,
+  localparam int         Width    = Lanes * WordBits
 ) (
-  input  logic        clk_i,
-  input  logic        rst_i,
-  output logic        erased_o,
-  output logic [15:0] measured_latency_o,
+  input  logic             clk_i,
+  input  logic             rst_i,
+  output logic             erased_o,
+  output logic [15:0]      measured_latency_o,
 
-  input  logic        job_valid_i,
-  output logic        job_take_o,
-  input  job_t        job_i,
-  input  message_t    message_i,
+  input  logic             job_valid_i,
+  output logic             job_take_o,
+  input  job_t             job_i,
+  input  message_t         message_i,
 
-  input  logic        in_valid_i,
-  output logic        in_pop_o,
-  input  word_t       in_data_i,
+  input  logic             in_valid_i,
+  output logic             in_pop_o,
+  input  logic [Width-1:0] in_data_i,
 
-  output logic        out_valid_o,
-  input  logic        out_pop_i,
-  output word_t       out_data_o,
+  output logic             out_valid_o,
+  input  logic             out_pop_i,
+  output logic [Width-1:0] out_data_o,
 
-  output logic        verdict_valid_o,
-  input  logic        verdict_take_i,
-  input  logic        verdict_release_i,
-  output verdict_t    verdict_o
+  output logic             verdict_valid_o,
+  input  logic             verdict_take_i,
+  input  logic             verdict_release_i,
+  output verdict_t         verdict_o
 );
   localparam bit FullRate = Unroll == 5;
 
@@ -40,12 +42,16 @@ module cp_chacha20_poly1305_core
     $fatal(1, "cp_chacha20_poly1305_core: Unroll must be 1 or 5");
   end else if (Stages < 1 || Stages > 4) begin : gen_check_stages
     $fatal(1, "cp_chacha20_poly1305_core: Stages must be 1 to 4");
+  end else if (Lanes != 1 && !(FullRate && Lanes inside {2, 4})) begin : gen_check_lanes
+    $fatal(1, "cp_chacha20_poly1305_core: Lanes must be 1, or with Unroll 5 also 2 or 4");
   end else begin : gen_core
     logic erase, start, ready, step, entered, stream_valid;
-    logic hash_start, hash_valid, hash_pop, hash_done;
+    logic hash_start, hash_done;
+    logic [Lanes-1:0] hash_valid, hash_pop;
     logic [63:0] aad_bytes, payload_bytes;
-    block_count_t hash_blocks;
-    word_t stream_word, hash_word, lengths, tag;
+    block_count_t [Lanes-1:0] hash_blocks;
+    word_t [Lanes-1:0] stream_word, hash_word;
+    word_t lengths, tag;
     word_t counter_and_nonce;
     logic [96+256-1:0] nonce_and_key;
 
@@ -57,7 +63,8 @@ module cp_chacha20_poly1305_core
     /* verilator lint_off PINCONNECTEMPTY */
     cp_aead_engine #(
       .Latency(cp_chacha20_poly1305_pkg::latency(Unroll, Stages, 2)),
-      .KeyClocks(cp_chacha20_poly1305_pkg::key_clocks(2)), .FullRate(FullRate), .KeysFirst(1'b1)
+      .KeyClocks(cp_chacha20_poly1305_pkg::key_clocks(2)), .FullRate(FullRate), .KeysFirst(1'b1),
+      .Lanes(Lanes)
     ) u_engine (
       .cipher_erase_o(erase), .cipher_core_rst_o(), .cipher_dummy_key_o(),
       .cipher_starting_o(), .cipher_start_o(start), .cipher_ready_i(ready), .cipher_step_o(step),
@@ -74,13 +81,21 @@ module cp_chacha20_poly1305_core
       .else_i(nonce_and_key), .q_o(nonce_and_key)
     );
 
-    cp_chacha20_stream #(.Unroll(Unroll), .Stages(Stages)) u_stream (
-      .clk_i, .rst_i(erase), .start_i(start), .first_count_i(counter_and_nonce[31:0]),
-      .nonce_and_key_i(nonce_and_key), .ready_o(ready), .step_i(step), .entered_o(entered),
-      .valid_o(stream_valid), .word_o(stream_word)
-    );
+    if (Lanes == 1) begin : gen_rows
+      cp_chacha20_stream #(.Unroll(Unroll), .Stages(Stages)) u_stream (
+        .clk_i, .rst_i(erase), .start_i(start), .first_count_i(counter_and_nonce[31:0]),
+        .nonce_and_key_i(nonce_and_key), .ready_o(ready), .step_i(step), .entered_o(entered),
+        .valid_o(stream_valid), .word_o(stream_word)
+      );
+    end else begin : gen_wide
+      cp_chacha20_wide_stream #(.Lanes(Lanes), .Stages(Stages)) u_stream (
+        .clk_i, .rst_i(erase), .start_i(start), .first_count_i(counter_and_nonce[31:0]),
+        .nonce_and_key_i(nonce_and_key), .ready_o(ready), .step_i(step), .entered_o(entered),
+        .valid_o(stream_valid), .word_o(stream_word)
+      );
+    end
 
-    cp_poly1305 #(.Ways(FullRate ? 16 : 1)) u_hash (
+    cp_poly1305 #(.Ways(FullRate ? 16 : 1), .Lanes(Lanes)) u_hash (
       .clk_i, .rst_i, .start_i(hash_start), .later_blocks_i(hash_blocks), .valid_i(hash_valid),
       .pop_o(hash_pop), .word_i(hash_word), .done_o(hash_done), .tag_o(tag)
     );

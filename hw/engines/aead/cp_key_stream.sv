@@ -20,35 +20,35 @@
 // gets the two pulses of cp_erase_timer, as cipher_core_rst_o and cipher_dummy_key_o.
 module cp_key_stream
   import cp_engine_pkg::*;
-  import cp_hash_pkg::*;
   import cp_prim_pkg::*;
 #(
   parameter int Latency   = 1,
   parameter int KeyClocks = 0,
-  parameter bit FullRate  = 1'b1
+  parameter bit FullRate  = 1'b1,
+  parameter int Width     = 128  // of a word
 ) (
-  input  logic        clk_i,
-  input  logic        rst_i,
-  output logic        erased_o,
-  output logic [15:0] measured_latency_o,
+  input  logic             clk_i,
+  input  logic             rst_i,
+  output logic             erased_o,
+  output logic [15:0]      measured_latency_o,
 
-  input  logic        starting_i,
-  input  size_t       size_i,  // of the payload
-  input  logic        authenticated_i,
+  input  logic             starting_i,
+  input  size_t            size_i,  // of the payload
+  input  logic             authenticated_i,
 
-  output logic        valid_o,
-  input  logic        pop_i,
-  output word_t       word_o,
+  output logic             valid_o,
+  input  logic             pop_i,
+  output logic [Width-1:0] word_o,
 
-  output logic        cipher_erase_o,
-  output logic        cipher_core_rst_o,
-  output logic        cipher_dummy_key_o,
-  output logic        cipher_start_o,
-  input  logic        cipher_ready_i,
-  output logic        cipher_step_o,
-  input  logic        cipher_entered_i,
-  input  logic        cipher_valid_i,
-  input  word_t       cipher_word_i
+  output logic             cipher_erase_o,
+  output logic             cipher_core_rst_o,
+  output logic             cipher_dummy_key_o,
+  output logic             cipher_start_o,
+  input  logic             cipher_ready_i,
+  output logic             cipher_step_o,
+  input  logic             cipher_entered_i,
+  input  logic             cipher_valid_i,
+  input  logic [Width-1:0] cipher_word_i
 );
   // At full rate, enough for the words that fill the cipher and those on their way to and from it.
   localparam int Depth = FullRate ? 2 ** $clog2(Latency + 24) : BankWords;
@@ -84,7 +84,7 @@ module cp_key_stream
   assign cipher_step_o = more && credit && cipher_ready_i;
 
   /* verilator lint_off PINCONNECTEMPTY */
-  cp_countdown #(.Width(WordBits)) u_words (
+  cp_countdown #(.Width(Width)) u_words (
     .clk_i, .rst_i(rst), .load_i(size_ready_q), .size_i(size_q), .step_i(cipher_step_o),
     .more_o(more), .done_o()
   );
@@ -100,7 +100,7 @@ module cp_key_stream
 
   // Storing them. A word is written a clock after it comes, so the reader is told a clock late too.
   logic [AddressBits:0] filled_q, written_q;
-  word_t word_q, stored;
+  logic [Width-1:0] word_q, stored;
 
   always_ff @(posedge clk_i) begin
     if (rst) filled_q <= '0;
@@ -114,7 +114,7 @@ module cp_key_stream
   );
 
   // With up to 16 banks, one write address cannot reach every column in a clock.
-  for (genvar low = 0; low < WordBits; low += ColumnBits) begin : gen_column
+  for (genvar low = 0; low < Width; low += ColumnBits) begin : gen_column
     logic erase, write;
     logic [AddressBits-1:0] address;
 
@@ -129,7 +129,7 @@ module cp_key_stream
   end
 
   // A RAM of one bank is a clock quicker, so it gets a register to keep to ResultClocks.
-  cp_cut #(.Width(WordBits), .On(Depth <= BankWords)) u_word (.clk_i, .d_i(stored), .q_o(word_o));
+  cp_cut #(.Width(Width), .On(Depth <= BankWords)) u_word (.clk_i, .d_i(stored), .q_o(word_o));
 
 `ifndef SYNTHESIS
   logic checking;

@@ -85,7 +85,8 @@ module parser_hides_secrets
     });
     assign description = $bits(description)'({
       plan_o, record_o, wanted_o, public_job, public_block_job, message_o.opening,
-      message_o.aad_bytes, message_o.bytes, state_use_o
+      message_o.aad_bytes, message_o.bytes, message_o.counter_block, message_o.tag_bytes,
+      state_use_o
     });
     assign state = 1024'({
       u_parser.expected_q, u_parser.state_q, u_parser.header_held_q,

@@ -9,9 +9,13 @@ from crc32c import crc32c
 from rtl.shell import protocol
 from rtl.shell.driver import DESIGN, Shell
 from rtl.shell.protocol import CTR, DONE, FORGED, GENERATE, OPEN, SEAL, SYNC, UNIT, Job, Register
-from support.aead_oracles import chacha20, sealed
+from support.aead_oracles import chacha20, nonce_of, sealed
 
 HAS_CTR = "chacha20" in DESIGN.cipher.modes
+HAS_OTHER_SIZES = "gcm" in DESIGN.cipher.modes
+
+# In a job's `reserved`: the flag for a whole counter block, and a count of 1 in the tag's bytes.
+COUNTER_BLOCK, TAG_BYTE = 1 << 26, 1 << 48
 
 
 @dataclass(frozen=True)
@@ -52,8 +56,9 @@ def message(shell, operation, length, aad_length=0, **fields):
     if operation == CTR:
         return replace(drawn, output=chacha20(job.key, job.iv, job.padded))
     name = "gcm" if job.cipher == protocol.CIPHER_CODES["aes-gcm"] else "chacha20-poly1305"
-    made = sealed(name, job.key, job.iv[:12], job.payload, drawn.aad)
-    ciphertext, tag = made[:-16], made[-16:]
+    nonce = nonce_of(job.key, job.iv) if job.reserved & COUNTER_BLOCK else job.iv[:12]
+    made, tag_bytes = sealed(name, job.key, nonce, job.payload, drawn.aad), job.reserved // TAG_BYTE
+    ciphertext, tag = made[:-16], made[-16:][: tag_bytes or 16].ljust(16, b"\0")
     if operation == SEAL:
         return replace(drawn, output=ciphertext, verdict=tag)
     opened = replace(drawn, payload=ciphertext, output=job.payload, tag=tag, verdict=tag)
@@ -61,6 +66,15 @@ def message(shell, operation, length, aad_length=0, **fields):
         wrong = (int.from_bytes(tag) ^ 1 << shell.rng.randrange(128)).to_bytes(16)
         return replace(opened, tag=wrong, verdict=bytes(16))
     return opened
+
+
+def of_other_sizes(shell, *lengths):
+    """The counter soon wraps."""
+    rng = shell.rng
+    operation, status = rng.choice([(SEAL, DONE), (OPEN, DONE), (OPEN, FORGED)])
+    reserved = rng.choice([0, COUNTER_BLOCK]) | TAG_BYTE * rng.choice([0, *range(4, 16)])
+    iv = rng.randbytes(12) + (2**32 - rng.randrange(1, 9)).to_bytes(4)
+    return message(shell, operation, *lengths, iv=iv, reserved=reserved, status=status)
 
 
 def any_message(shell, key):
@@ -75,6 +89,7 @@ def any_message(shell, key):
         lambda: message(shell, OPEN, *lengths, key=key, status=FORGED),
         lambda: message(shell, SEAL, *lengths, cipher=1, status=protocol.NO_CIPHER),
         lambda: message(shell, SYNC, *lengths),
+        *[lambda: of_other_sizes(shell, *lengths)] * 2 * HAS_OTHER_SIZES,
         *[lambda: message(shell, CTR, lengths[0], iv=bytes(4) + rng.randbytes(12))] * HAS_CTR,
     ]
     return rng.choice(kinds)()
@@ -94,7 +109,7 @@ async def mixed_jobs(dut, core, h2c, c2h):
 @cocotb.test
 async def a_stalled_reader_fills_every_fifo_and_loses_nothing(dut):
     shell = await Shell.start(dut)
-    jobs = [message(shell, SEAL, 4500, 700), message(shell, OPEN, 0)]
+    jobs = [message(shell, SEAL, 4500 * DESIGN.lanes, 700), message(shell, OPEN, 0)]
     shell.c2h.pause = True
     shell.send(protocol.stream(jobs))
     await shell.idle(2500 if DESIGN.architecture == "basic" else 700)
@@ -107,11 +122,19 @@ async def a_stalled_reader_fills_every_fifo_and_loses_nothing(dut):
 async def refusals(dut):
     shell = await Shell.start(dut)
     known = [SYNC, SEAL, OPEN, *([CTR, GENERATE] if HAS_CTR else [])]
-    assert await shell.read(Register.CAPABILITIES) == sum(1 << operation for operation in known)
+    operations = sum(1 << operation for operation in known)
+    assert await shell.read(Register.CAPABILITIES) == operations | HAS_OTHER_SIZES << 27
     unknown = [1, 2, 7] + [CTR] * (not HAS_CTR)
     jobs = [message(shell, operation, 64, status=protocol.NO_OPERATION) for operation in unknown]
     jobs.append(message(shell, OPEN, 70, 9, key=bytes(20), status=protocol.NO_KEY_SIZE))
     jobs.append(message(shell, SEAL, 5, 65, reserved=1, status=protocol.RESERVED_SET))
+    bad_tag = protocol.BAD_LENGTH if HAS_OTHER_SIZES else protocol.RESERVED_SET
+    for size in (1, 2, 3, 16, 20, 40, 72, 136):
+        jobs.append(message(shell, OPEN, 9, reserved=size * TAG_BYTE, status=bad_tag))
+    for field in [1 << 27, 1 << 40, 1 << 56] + [COUNTER_BLOCK, 8 * TAG_BYTE] * (
+        not HAS_OTHER_SIZES
+    ):
+        jobs.append(message(shell, SEAL, 9, reserved=field, status=protocol.RESERVED_SET))
     if HAS_CTR:
         near_end = (2**32 - 2).to_bytes(4, "little") + bytes(12)
         jobs.append(message(shell, CTR, 128, iv=near_end))

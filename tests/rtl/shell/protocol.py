@@ -60,6 +60,7 @@ def operations_of(design):
 
 def capabilities_of(design):
     features = ("xts" in design.modes) << 24 | design.core.is_resumable << 25
+    features |= ("gcm" in design.modes) << 27
     return features | sum(1 << operation for operation in operations_of(design))
 
 

@@ -105,6 +105,8 @@ def test_an_idle_shell_erases_itself(name, tmp_path):
         "chacha20-poly1305-basic",
         swept("chacha20-poly1305-mixed-s1-w256"),
         "aes-gcm-mixed-s1",
+        swept("chacha20-poly1305-mixed-kcu116-s1"),
+        swept("aes-gcm-mixed-u50-key128-s1"),
     ],
 )
 def test_an_aead(name, tmp_path):

@@ -27,7 +27,9 @@ def bare_core(design: Design, parameters: Sequence[str]) -> Subject:
     if has_tag and core.is_stream:  # its text goes into its state, by ports of its own
         return subject(f"ciphers/{design.cipher.name}.md", design.cipher.name)
     if has_tag:
-        return subject("export.md#a-bare-aead", "aead")
+        return subject(
+            "export.md#a-bare-aead", "aead", WordBytes=design.lanes * design.cipher.block_bytes
+        )
     if core.is_stream:
         stream = subject(
             "stream-cores.md", "stream", WordBits=design.word_bits, HighBitFirst=core.msb_first

@@ -43,10 +43,22 @@ def questions_for(design: Design, *, every_copy: bool) -> list[Question]:
     ]
 
 
+def questions_of_forms(design: Design, *, every_copy: bool) -> list[Question]:
+    """For an image that takes other nonces and tags. The key's size makes no difference to them."""
+    return [
+        question
+        for part in design.parts
+        for suite in suites_in(part, max(part.key_bits))
+        for question in suite.mode.questions_of_forms(suite, every_copy)
+    ]
+
+
 def examine(card: Exchange, *, every_copy: bool) -> list[Check]:
     """Return the checks, if all of them pass."""
     design = card.identity.design
     questions = questions_for(design, every_copy=every_copy)
+    if card.identity.nonces_and_tags:
+        questions += questions_of_forms(design, every_copy=every_copy)
     verdicts = _ask(card, questions)  # first, since it takes the card over
     passed = {"registers": _scratch_holds(card.transport)}
     for question in questions:

@@ -33,7 +33,7 @@ task run;
     text_bytes = size[Text];
     aad_bytes = size[Aad];
     job_i = {2'b01, CounterMode, text_bytes[31:6], |text_bytes[5:0], iv, 1'b0, key_size[1:0], key};
-    message_i = {decrypt, aad_bytes[30:0], text_bytes, given_tag};
+    message_i = {5'd0, decrypt, aad_bytes[30:0], text_bytes, given_tag};
     pass_clocks(4);
 
     {popped_in, popped_out, is_offered, has_verdict} = {8'd0, 1'b1, 1'b0};
@@ -45,18 +45,19 @@ task run;
       in_valid_i = asked < padded(Aad) + padded(Text);
       verdict_take_i = verdict_valid_o && !has_verdict;
       if (popped_in[2]) begin
-        in_data_i = sent < padded(Aad) ? word(Aad, sent, 16) : word(Text, sent - padded(Aad), 16);
-        sent = sent + 16;
+        if (sent < padded(Aad)) in_data_i = word(Aad, sent, WordBytes);
+        else in_data_i = word(Text, sent - padded(Aad), WordBytes);
+        sent = sent + WordBytes;
       end
       settle;
       if (job_take_o) is_offered = 1'b0;
       popped_in[0] = in_valid_i && in_pop_o;
       popped_out[0] = out_valid_o;
-      if (popped_in[0]) asked = asked + 16;
+      if (popped_in[0]) asked = asked + WordBytes;
       if (popped_out[3]) begin
         if (got >= padded(Text)) fail("the result is too long");
-        take(out_data_o, least(16, size[Text] - size[Result]));
-        got = got + 16;
+        take(out_data_o, least(WordBytes, size[Text] - size[Result]));
+        got = got + WordBytes;
       end
       if (verdict_take_i) begin
         if (^verdict_o === 1'bx) fail("the verdict has unknown bits");
