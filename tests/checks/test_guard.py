@@ -59,12 +59,14 @@ def test_the_exam_is_short_on_the_simulated_card(name):
             opened = link_of(card, name)
             clocks = read_counter(opened.transport, Register.CORE_CLOCKS_LOW)
             has_optional_modes = bool(opened.identity.design.optional_modes)
+            has_other_lengths = opened.identity.nonces_and_tags
             start = time.perf_counter()
             opened.examine(every_copy=False)
             seconds.append(time.perf_counter() - start)
     print(f"{name}: {clocks} clocks, {1000 * min(seconds):.0f} ms")
     # A serial block takes a whole trip through the core, and XTS has keys of its own to schedule.
-    assert clocks < (32_000 if has_optional_modes else 14_000)
+    # GCM's other nonces and tags take a dozen more messages.
+    assert clocks < (32_000 if has_optional_modes else 15_500 if has_other_lengths else 14_000)
 
 
 @pytest.mark.parametrize(
