@@ -76,7 +76,13 @@ BLOCK_PORTS = """\
   input  logic [Width-1:0] block_i,
   output logic key_ready_o, ready_o, valid_o,
   output logic [Width-1:0] block_o
-);"""
+);
+  // For a core with key slots. Under .*, not every tool gives a port its default.
+  /* verilator lint_off UNUSEDSIGNAL */
+  logic [4:0] key_slot_i, slot_i;
+  /* verilator lint_on UNUSEDSIGNAL */
+  assign {key_slot_i, slot_i} = '0;
+"""
 
 STREAM_PORTS = """\
   input  logic clk_i, rst_i, valid_i,

@@ -24,7 +24,8 @@ package cp_common_pkg;
     return unroll >= 1 && unroll <= rounds ? rounds / unroll : 1;
   endfunction
 
-  // Registers in one trip: the head register, and those of the rounds.
+  // Registers in one trip: the head register, and those of the rounds. They have nothing to do with
+  // key slots, so a core that has those says cp_slots_pkg::ring_places().
   function automatic int ring_slots(int unroll, int stages);
     return unroll >= 1 && stages >= 0 ? 1 + unroll * stages : 1;
   endfunction

@@ -8,25 +8,27 @@
 //   clock Lead + ring_latency()         the result is on tail_i
 //   clock Lead + ring_latency() + Trail valid_o; the parent's output logic takes Trail clocks
 //
-// Slot s is the place s clocks behind head_o, and is empty or holds a block. A block that comes
+// Place p is p clocks behind head_o, and is empty or holds a block. A block that comes
 // round again has right of way at the head, so ready_o is low Lead clocks before. With two passes,
-// two slots and no Lead or Trail:
+// two places and no Lead or Trail:
 //
 //   clock      0   1   2   3   4   5   6
 //   valid_i    1   1   1   1   1   .   .
 //   ready_o    1   1   .   .   1   1   .
 //   block_i    A   B   C   C   C
-//   slot 0         A0  B0  A1  B1  C0          the block and its pass; this slot is head_o
-//   slot 1             A0  B0  A1  B1  C0      and this one is tail_i
+//   place 0        A0  B0  A1  B1  C0          the block and its pass; this place is head_o
+//   place 1            A0  B0  A1  B1  C0      and this one is tail_i
 //   valid_o    .   .   .   .   1   1   .
 //
-// pass_o[s] is the pass, from 0, of the block that will be in slot s in the next clock. It comes a
-// clock early so that what it selects, such as a round key, can be registered.
+// pass_o[p] is the tag of the block that will be in place p in the next clock: its pass, from 0,
+// and below that its key slot if there are several. It comes a clock early so that what it selects,
+// such as a round key, can be registered.
 //
 // A key size with fewer rounds sets skip_i, and its blocks start at that round. A folded ring
 // starts them at a later pass. An unrolled parent must itself feed head_o to round skip_i.
 module cp_round_ring
   import cp_common_pkg::*;
+  import cp_slots_pkg::*;
 #(
   parameter  int Width    = 128,
   parameter  int Rounds   = 16,
@@ -35,28 +37,35 @@ module cp_round_ring
   parameter  int Lead     = 0,       // when folded, at most Unroll * Stages
   parameter  int Trail    = 0,
   parameter  int MaxSkip  = 0,       // the largest skip_i of an unrolled ring
+  parameter  int Slots    = 1,
   localparam int Passes   = ring_passes(Rounds, Unroll),
-  localparam int Slots    = ring_slots(Unroll, Stages),
+  localparam int Places   = ring_places(Unroll, Stages),
   localparam int PassBits = index_bits(Passes),
+  localparam int TagBits  = tag_bits(Passes, Slots),
   localparam int SkipBits = index_bits(Rounds)
 ) (
   input  logic                           clk_i,
   input  logic                           rst_i,
-  input  logic                           key_ready_i,
-  input  logic [SkipBits-1:0]            skip_i,  // steady while blocks are in flight
+  input  logic                           key_ready_i,  // there is a key for slot_i
+  input  logic [SkipBits-1:0]            skip_i,       // steady while blocks are in flight
   input  logic                           valid_i,
   output logic                           ready_o,
   output logic                           valid_o,
   input  logic [Width-1:0]               block_i,
   output logic [Width-1:0]               head_o,
   /* verilator lint_off UNUSEDSIGNAL */
-  input  logic [Width-1:0]               tail_i,  // unused when fully unrolled
+  input  logic [Width-1:0]               tail_i,       // unused when fully unrolled
   /* verilator lint_on UNUSEDSIGNAL */
-  output logic [Slots-1:0][PassBits-1:0] pass_o
+  output logic [Places-1:0][TagBits-1:0] pass_o,
+  /* verilator lint_off UNUSEDSIGNAL */
+  input  slot_t                          slot_i = '0   // comes with valid_i
+  /* verilator lint_on UNUSEDSIGNAL */
 );
   logic entering;  // a new block is on block_i
   logic finished;  // a result is on tail_i
-  logic [Slots-1:0] filled_d, filled_q;
+  logic again;     // the block on tail_i goes round again
+  logic [Places-1:0] filled_d, filled_q;
+  logic [Places-1:0][PassBits-1:0] pass_d;
 
   cp_valid_delay #(.Clocks(Lead)) u_lead (
     .clk_i, .rst_i, .d_i(valid_i && ready_o), .q_o(entering)
@@ -68,10 +77,10 @@ module cp_round_ring
   if (Unroll < 1 || Rounds % Unroll != 0) begin : gen_check_unroll
     $fatal(1, "cp_round_ring: Unroll must divide Rounds");
   end else if (Passes == 1) begin : gen_unrolled
-    localparam int AfterHead = Stages > 0 ? 1 : 0;  // without Stages, the head is the only slot
+    localparam int AfterHead = Stages > 0 ? 1 : 0;  // without Stages, the head is the only place
 
     always_comb begin
-      filled_d = Slots'({filled_q, entering});
+      filled_d = Places'({filled_q, entering});
       // Every block passes the head. With a short key it then jumps to its own first round.
       for (int skip = 1; skip <= MaxSkip; skip++) begin
         if (Stages > 0 && skip_i == SkipBits'(skip)) begin
@@ -82,35 +91,59 @@ module cp_round_ring
     end
     always_ff @(posedge clk_i) head_o <= block_i;
 
-    assign ready_o  = key_ready_i;
-    assign finished = filled_q[Slots-1];
-    assign pass_o   = '0;
-  end else if (Lead >= Slots) begin : gen_check_lead
+    assign ready_o = key_ready_i;
+    assign again   = 1'b0;
+    assign pass_d  = '0;
+  end else if (Lead >= Places) begin : gen_check_lead
     $fatal(1, "cp_round_ring: a folded ring needs Lead <= Unroll * Stages");
   end else begin : gen_folded
-    // The block now in this slot reaches the tail just as one accepted now reaches block_i.
-    localparam int MeetingSlot = Slots - 1 - Lead;
+    // The block now in this place reaches the tail just as one accepted now reaches block_i.
+    localparam int MeetingPlace = Places - 1 - Lead;
     localparam logic [PassBits-1:0] LastPass = PassBits'(Passes - 1);
 
-    logic head_claimed_q;  // the block in MeetingSlot will need the head, so none is accepted
-    logic again;           // that block is now on tail_i, and goes round again
+    logic head_claimed_q;  // the block in MeetingPlace will need the head, so none is accepted
     logic [PassBits-1:0] first_pass, next_pass;
-    logic [Slots-1:0][PassBits-1:0] pass_q;
+    logic [Places-1:0][PassBits-1:0] pass_q;
 
     assign first_pass = PassBits'(int'(skip_i) / Unroll);
-    assign next_pass  = again ? pass_q[Slots-1] + 1'b1 : first_pass;
-    assign pass_o     = (Slots * PassBits)'({pass_q, next_pass});
-    assign filled_d   = Slots'({filled_q, entering || again});
+    assign next_pass  = again ? pass_q[Places-1] + 1'b1 : first_pass;
+    assign pass_d     = (Places * PassBits)'({pass_q, next_pass});
+    assign filled_d   = Places'({filled_q, entering || again});
 
     always_ff @(posedge clk_i) begin
       head_o         <= again ? tail_i : block_i;
-      pass_q         <= pass_o;
-      head_claimed_q <= !rst_i && filled_d[MeetingSlot] && pass_o[MeetingSlot] != LastPass;
+      pass_q         <= pass_d;
+      head_claimed_q <= !rst_i && filled_d[MeetingPlace] && pass_d[MeetingPlace] != LastPass;
     end
     cp_valid_delay #(.Clocks(Lead)) u_again (.clk_i, .rst_i, .d_i(head_claimed_q), .q_o(again));
 
-    assign ready_o  = key_ready_i && !head_claimed_q;
-    assign finished = filled_q[Slots-1] && !again;
+    assign ready_o = key_ready_i && !head_claimed_q;
+  end
+
+  assign finished = filled_q[Places-1] && !again;
+
+  if (Slots == 1) begin : gen_one_slot
+    assign pass_o = pass_d;
+  end else begin : gen_slots
+    localparam int SlotBits = $clog2(Slots);
+
+    logic [SlotBits-1:0] entering_slot, next_slot;
+    logic [Places-1:0][SlotBits-1:0] slot_d, slot_q;
+
+    cp_delay #(.Width(SlotBits), .Clocks(Lead)) u_lead (
+      .clk_i, .d_i(SlotBits'(slot_i)), .q_o(entering_slot)
+    );
+    assign next_slot = again ? slot_q[Places-1] : entering_slot;
+
+    always_comb begin
+      slot_d = (Places * SlotBits)'({slot_q, next_slot});
+      // For a short key, the head stands in for the place in front of its first round.
+      for (int skip = 1; skip <= (Passes == 1 ? MaxSkip : 0); skip++) begin
+        if (skip_i == SkipBits'(skip)) slot_d[skip*Stages] = next_slot;
+      end
+      for (int p = 0; p < Places; p++) pass_o[p] = {pass_d[p], slot_d[p]};
+    end
+    always_ff @(posedge clk_i) slot_q <= slot_d;
   end
 
 `ifndef SYNTHESIS
@@ -125,7 +158,8 @@ module cp_round_ring
     last_skip_q <= skip_i;
 
     if (was_reset_q && !rst_i && filled_q != '0) begin
-      key_stays : assert (key_ready_i)
+      // With several slots, cp_slot_rules checks this for each.
+      key_stays : assert (key_ready_i || Slots > 1)
       else $error("the key changed while a block was in the ring");
       skip_stays : assert (skip_i == last_skip_q)
       else $error("skip_i changed while a block was in the ring");

@@ -13,6 +13,12 @@ module cp_axis_block_select
   output logic key_ready_o, ready_o, valid_o,
   output logic [Width-1:0] block_o
 );
+  // For a core with key slots. Under .*, not every tool gives a port its default.
+  /* verilator lint_off UNUSEDSIGNAL */
+  logic [4:0] key_slot_i, slot_i;
+  /* verilator lint_on UNUSEDSIGNAL */
+  assign {key_slot_i, slot_i} = '0;
+
   if (Traits.cipher == Aes && Traits.core == 0) begin : gen_aes_0
     cp_aes_core #(
       .KeySizes(Traits.key_sizes),

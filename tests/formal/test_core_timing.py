@@ -80,8 +80,8 @@ def test_each_block_gives_one_result_when_due(design, tmp_path):
 @pytest.mark.parametrize(
     ("name", "fault"),
     [
-        ("rc6-inner-s4", ("cp_round_ring.sv", "Slots - 1 - Lead;", "Slots - 1;")),
-        ("rc6-basic", ("cp_round_ring.sv", "filled_q[Slots-1] && !again", "filled_q[Slots-1]")),
+        ("rc6-inner-s4", ("cp_round_ring.sv", "Places - 1 - Lead;", "Places - 1;")),
+        ("rc6-basic", ("cp_round_ring.sv", "filled_q[Places-1] && !again", "filled_q[Places-1]")),
         ("rc6-basic", ("cp_round_ring.sv", "rst_i ? '0 : filled_d", "filled_d")),
         ("aes-outer", ("cp_round_ring.sv", "skip * Stages] =", "skip * Stages - 1] =")),
     ],

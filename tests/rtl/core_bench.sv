@@ -14,6 +14,8 @@ module core_bench #(
   output logic         ready_o,
   /* verilator lint_off UNUSEDSIGNAL */
   input  logic [511:0] block_i,  // as wide as the widest core, so that one harness fits all
+  input  logic [4:0]   key_slot_i,
+  input  logic [4:0]   slot_i,
   /* verilator lint_on UNUSEDSIGNAL */
   output logic         valid_o,
   output logic [511:0] block_o,

@@ -11,7 +11,7 @@ namespace {
 
 struct Pins {
   uint8_t key[32], block_in[64], block_out[64];
-  int32_t rst, key_load, key_size, decrypt, valid_in;
+  int32_t rst, key_load, key_size, decrypt, valid_in, key_slot, slot;
   int32_t key_ready, ready, valid_out, latency, key_clocks, failures;
 };
 
@@ -46,6 +46,8 @@ void bench_clock(Bench* bench, Pins* pins) {
   top.key_size_i = pins->key_size;
   top.decrypt_i = pins->decrypt;
   top.valid_i = pins->valid_in;
+  top.key_slot_i = pins->key_slot;
+  top.slot_i = pins->slot;
   std::memcpy(top.key_i.data(), pins->key, sizeof pins->key);
   std::memcpy(top.block_i.data(), pins->block_in, sizeof pins->block_in);
   top.eval();

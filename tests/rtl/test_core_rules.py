@@ -29,19 +29,37 @@ BREACHES = [
     ("skip_stays", ["skip", "key_ready ring_valid", "key_ready", "key_ready skip"]),
 ]
 
+# The same with three slots. A pin that is not given is zero, and a slot is full from its key_ready.
+LOADED = ["key_load", "", "key_ready"]
+OTHER = "key_load key_slot=1"
+SLOT_BREACHES = [
+    ("loads_only_a_built_slot", ["key_load key_slot=2", "key_load key_slot=3"]),
+    ("loads_only_an_idle_slot", [*LOADED, f"{TAKE} key_load"]),
+    ("loads_only_an_idle_slot", [*LOADED, f"{TAKE} {OTHER}", "valid_out key_load"]),
+    ("changes_only_when_idle", [*LOADED, f"{TAKE} {OTHER} decrypt"]),
+    ("changes_only_when_idle", [*LOADED, TAKE, f"valid_out {OTHER} key_size=1"]),
+    ("old_key_is_dropped", [*LOADED, TAKE, "valid_out", "key_load", "key_ready"]),
+    ("no_block_for_an_empty_slot", [*LOADED, f"{TAKE} slot=1"]),
+    ("no_block_for_an_empty_slot", [*LOADED, "key_load", "ready valid_in"]),
+    ("no_block_for_an_empty_slot", [*LOADED, f"{OTHER} decrypt", "ready valid_in"]),
+    ("no_block_for_an_empty_slot", [*LOADED, "rst", "ready valid_in"]),
+    ("no_result_without_a_block", [*LOADED, TAKE, "valid_out", "valid_out"]),
+]
+CASES = [(1, *each) for each in BREACHES] + [(3, *each) for each in SLOT_BREACHES]
+
 
 def clock_with(core, high):
-    names = high.split()
-    for pin in ("rst", "key_load", "valid_in"):
-        setattr(core.pins, pin, pin in names)
+    names = {name: int(value or 1) for name, _, value in (w.partition("=") for w in high.split())}
+    for pin in ("rst", "key_load", "valid_in", "key_slot", "slot", "key_size", "decrypt"):
+        setattr(core.pins, pin, names.get(pin, 0))
     core.pins.block_in[0] = sum(1 << bit for bit, name in enumerate(STEERED) if name in names)
     core.clock()
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("rule", "clocks"), BREACHES, ids=[rule for rule, _ in BREACHES])
-def test_the_assertion_fires_in_the_clock_that_breaks_its_rule(rule, clocks, capfd):
-    with CoreBench(DESIGN, stand_in=UNRULY) as core:
+@pytest.mark.parametrize(("slots", "rule", "clocks"), CASES, ids=[case[1] for case in CASES])
+def test_the_assertion_fires_in_the_clock_that_breaks_its_rule(slots, rule, clocks, capfd):
+    with CoreBench(DESIGN, stand_in=UNRULY, slots=slots) as core:
         for high in clocks[:-1]:
             clock_with(core, high)
         with pytest.raises(AssertionError, match="an assertion in the RTL failed"):

@@ -156,9 +156,9 @@ def check_vectors(design, core, rng):
 
 def check_results_and_timing(design, core, rng):
     for bits, decrypt in itertools.product(design.key_bits, directions(design)):
-        slots = 1 + design.unroll * design.stages
+        places = 1 + design.unroll * design.stages
         passes = max(1, design.cipher.rounds[bits] // design.unroll)
-        words = 2 * slots + 1 if passes > 1 else 20
+        words = 2 * places + 1 if passes > 1 else 20
         if design.core.is_serial:
             passes, words = design.core.block_clocks[bits], 20
         key, data, expected = example(design, bits, words * core.word_bytes, decrypt, rng)

@@ -7,7 +7,8 @@ module unruly_core #(
   parameter bit         Decrypt  = 1'b1,
   parameter int         Unroll   = 1,
   parameter int         Stages   = 0,
-  parameter int         Lanes    = 1
+  parameter int         Lanes    = 1,
+  parameter int         Slots    = 1
 ) (
   input  logic         clk_i,
   input  logic         rst_i,
@@ -20,15 +21,16 @@ module unruly_core #(
   output logic         ready_o,
   input  logic [63:0]  block_i,
   output logic         valid_o,
-  output logic [63:0]  block_o
+  output logic [63:0]  block_o,
+  input  logic [4:0]   key_slot_i,
+  input  logic [4:0]   slot_i
 );
   logic skip, ring_valid;
   assign {skip, ring_valid, valid_o, ready_o, key_ready_o} = block_i[4:0];
   assign block_o = '0;
 
-  cp_core_rules u_rules (
-    .clk_i, .rst_i, .key_load_i, .key_ready_i(key_ready_o), .valid_i, .ready_i(ready_o),
-    .finished_i(valid_o)
+  cp_slot_rules #(.KeySizes(KeySizes), .Decrypt(Decrypt), .Slots(Slots)) u_rules (
+    .key_ready_i(key_ready_o), .ready_i(ready_o), .finished_i(valid_o), .*
   );
   cp_round_ring #(.Width(1), .Rounds(4), .Unroll(1)) u_ring (
     .clk_i, .rst_i, .key_ready_i(key_ready_o), .skip_i(2'(skip)), .valid_i(ring_valid), .ready_o(),

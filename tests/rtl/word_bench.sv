@@ -13,6 +13,8 @@ module word_bench (
   input  logic [511:0] block_i,
   input  logic         key_load_i,
   input  logic         decrypt_i,
+  input  logic [4:0]   key_slot_i,
+  input  logic [4:0]   slot_i,
   /* verilator lint_on UNUSEDSIGNAL */
   output logic         key_ready_o,
   output int           latency_o,

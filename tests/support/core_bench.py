@@ -23,7 +23,7 @@ class Pins(ctypes.Structure):
         ("block_out", ctypes.c_uint8 * 64),
         *(
             (name, ctypes.c_int32)
-            for name in ("rst", "key_load", "key_size", "decrypt", "valid_in")
+            for name in ("rst", "key_load", "key_size", "decrypt", "valid_in", "key_slot", "slot")
         ),
         *((name, ctypes.c_int32) for name in ("key_ready", "ready", "valid_out")),
         *((name, ctypes.c_int32) for name in ("latency", "key_clocks", "failures")),
@@ -52,7 +52,7 @@ def _by_key_size(design, clocks):
     return f"{''.join(picks)}{clocks[largest]}"
 
 
-def _build(design, visible, stand_in, word_ports):
+def _build(design, visible, stand_in, word_ports, slots):
     cipher, core = design.cipher, design.core
     if word_ports:
         top, sources, parameters = core.word_top, [*rtl.word_core_sources(design), WORD_BENCH], {}
@@ -60,7 +60,7 @@ def _build(design, visible, stand_in, word_ports):
         top = stand_in.stem if stand_in else core.top
         sources = [*rtl.core_sources(design), *([stand_in] if stand_in else []), BENCH]
         parameters = {"Width": design.lanes * cipher.block_bits}
-    values = design.core_parameters.items()
+    values = (design.core_parameters | ({"Slots": slots} if slots > 1 else {})).items()
     settings = ",".join(f".{name}({literal(value)})" for name, value in values)
     latency, key_clocks = design.passes, 1
     if core.is_serial:
@@ -84,7 +84,7 @@ def _build(design, visible, stand_in, word_ports):
 
 
 class CoreBench:
-    def __init__(self, design, visible=False, stand_in=None, word_ports=False):
+    def __init__(self, design, visible=False, stand_in=None, word_ports=False, slots=1):
         """`visible` makes state() work, and the build slower. The RTL's assertions are on.
 
         `stand_in` is the file of a module to build in place of the core's top.
@@ -93,7 +93,7 @@ class CoreBench:
         self.word_bytes = design.lanes * design.cipher.block_bytes
         self.pins = Pins()
         self._cipher = design.cipher
-        self._library = ctypes.CDLL(_build(design, visible, stand_in, word_ports))
+        self._library = ctypes.CDLL(_build(design, visible, stand_in, word_ports, slots))
         self._library.bench_open.restype = ctypes.c_void_p
         self._handle = ctypes.c_void_p(self._library.bench_open())
         self.reset()

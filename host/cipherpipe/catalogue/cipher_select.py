@@ -15,7 +15,7 @@ module {engine.select} #(
 ) (
 {engine.ports}
 );
-{body}\
+{engine.wires}{body}\
 endmodule
 """
 
@@ -32,6 +32,14 @@ _BLOCK_PORTS = """\
   input  logic [Width-1:0] block_i,
   output logic key_ready_o, ready_o, valid_o,
   output logic [Width-1:0] block_o"""
+
+_BLOCK_WIRES = """\
+  // For a core with key slots. Under .*, not every tool gives a port its default.
+  /* verilator lint_off UNUSEDSIGNAL */
+  logic [4:0] key_slot_i, slot_i;
+  /* verilator lint_on UNUSEDSIGNAL */
+  assign {key_slot_i, slot_i} = '0;
+"""
 
 _AEAD_PORTS = """\
   input  logic clk_i, rst_i, job_valid_i, in_valid_i, out_pop_i, verdict_take_i, verdict_release_i,
@@ -62,10 +70,11 @@ class _Engine(NamedTuple):
     ports: str
     width: str = "Traits.lanes * Traits.block_bits"
     without_state: str = ""  # what stands in for the ports that only a resumable core has
+    wires: str = ""  # declared ahead of the cores
 
 
 _ENGINES = {
-    "block": _Engine("cp_cipher_select", _BLOCK_PORTS),
+    "block": _Engine("cp_cipher_select", _BLOCK_PORTS, wires=_BLOCK_WIRES),
     "aead": _Engine("cp_aead_select", _AEAD_PORTS),
     "stream": _Engine(
         "cp_stream_select",

@@ -12,6 +12,7 @@ module gate_bench #(
   logic key_ready_o, ready_o, valid_o;
   logic [255:0] key_i;
   logic [1:0] key_size_i;
+  logic [4:0] key_slot_i = '0, slot_i = '0;  // for the cores that have them
   logic [Width-1:0] block_i, block_o;
 
   logic [258:0] key_load[1];

@@ -4,16 +4,18 @@
 // Bit order: byte n of a key or a block is bits [8n+7:8n]; lane 0 is lowest. Key bytes 0 to 7 are
 // K1, then come K2 and K3; with two keys K3 is K1. Parity bits are ignored.
 // Timing: valid_o follows an accepted block by cp_3des_pkg::latency() clocks, and key_ready_o
-// follows key_load_i by cp_3des_pkg::key_clocks(). Load a key only when no block is in flight.
-// cp_core_rules and cp_key_ready have the timing diagrams.
+// follows key_load_i by cp_3des_pkg::key_clocks(). Load a slot only when none of its blocks
+// is in flight. cp_core_rules, cp_key_ready and cp_key_slots have the timing diagrams.
 module cp_3des_core
   import cp_common_pkg::*;
+  import cp_slots_pkg::*;
 #(
   parameter logic [2:0] KeySizes = 3'b011,  // bit 0: two keys, bit 1: three
   parameter bit         Decrypt  = 1'b1,    // build the inverse cipher too
   parameter int         Unroll   = cp_3des_pkg::rounds(int'(largest_key_size(KeySizes))),
   parameter int         Stages   = cp_3des_pkg::max_stages(Decrypt),
-  parameter int         Lanes    = 1
+  parameter int         Lanes    = 1,
+  parameter int         Slots    = 1        // keys held at once
 ) (
   input  logic                clk_i,
   input  logic                rst_i,
@@ -28,7 +30,9 @@ module cp_3des_core
   output logic                ready_o,
   input  logic [Lanes*64-1:0] block_i,
   output logic                valid_o,
-  output logic [Lanes*64-1:0] block_o
+  output logic [Lanes*64-1:0] block_o,
+  input  logic [4:0]         key_slot_i = '0,  // these two are ignored with one slot
+  input  logic [4:0]         slot_i     = '0
 );
   import cp_3des_math_pkg::*;
 
@@ -42,42 +46,72 @@ module cp_3des_core
     $fatal(1, "cp_3des_core: Stages must be 0 to 2");
   end else if (Lanes < 1) begin : gen_check_lanes
     $fatal(1, "cp_3des_core: Lanes must be at least 1");
+  end else if (Slots < 1 || Slots > 32) begin : gen_check_slots
+    $fatal(1, "cp_3des_core: Slots must be 1 to 32");
   end else begin : gen_core
-    localparam int PassBits = index_bits(ring_passes(Rounds, Unroll));
+    localparam int Passes = ring_passes(Rounds, Unroll);
+    localparam int Places = ring_places(Unroll, Stages);
     localparam int KeyStage = key_stage(Stages);
 
-    logic key_write, ends_des_q;
+    logic key_whiten, key_write, ends_des_q;
+    /* verilator lint_off UNUSEDSIGNAL */
+    logic mask_is_final;  // unused with one slot
+    /* verilator lint_on UNUSEDSIGNAL */
     logic [5:0] key_round;
     logic [47:0] key_word, whitening, round_key[Unroll];
-    half_t mask;
+    half_t key_mask, mask;
     state_t [Lanes-1:0] entering, head, tail;
-    logic [ring_slots(Unroll, Stages)-1:0][PassBits-1:0] pass;
+    logic [Places-1:0][tag_bits(Passes, Slots)-1:0] tag;
+    logic has_key;
+    store_t store;
+
+    cp_key_slots #(.KeySizes(KeySizes), .Decrypt(Decrypt), .Rows(Passes), .Slots(Slots)) u_slots (
+      .clk_i, .rst_i, .load_i(key_load_i), .key_slot_i, .key_size_i, .decrypt_i, .slot_i,
+      .key_ready_i(key_ready_o), .has_key_o(has_key), .store_o(store)
+    );
 
     cp_3des_key_schedule #(.KeySizes(KeySizes), .Decrypt(Decrypt)) u_schedule (
       .clk_i, .rst_i, .load_i(key_load_i), .key_i(key_i[191:0]), .key_size_i, .decrypt_i,
-      .ready_o(key_ready_o), .whitening_o(whitening), .mask_o(mask),
-      .write_o(key_write), .round_o(key_round), .word_o(key_word)
+      .ready_o(key_ready_o), .mask_o(key_mask), .mask_is_final_o(mask_is_final),
+      .whiten_o(key_whiten), .write_o(key_write), .round_o(key_round), .word_o(key_word)
     );
 
     cp_round_keys #(
-      .WordBits(48), .Rounds(Rounds), .Unroll(Unroll), .Stages(Stages), .KeyStage(KeyStage)
+      .WordBits(48), .Rounds(Rounds), .Unroll(Unroll), .Stages(Stages), .KeyStage(KeyStage),
+      .Slots(Slots)
     ) u_keys (
-      .clk_i, .write_i(key_write), .round_i(key_round), .word_i(key_word), .pass_i(pass),
-      .key_o(round_key)
+      .clk_i, .write_i(key_write), .round_i(key_round), .word_i(key_word), .pass_i(tag),
+      .store_i(store), .key_o(round_key)
     );
 
+    cp_slot_key #(.WordBits(48), .Slots(Slots)) u_whitening (
+      .clk_i, .store_i(store), .write_i(key_whiten), .word_i(key_word),
+      .slot_i, .key_o(whitening)
+    );
+
+    // The mask is used behind the last round, which may be across the chip, so it gets two clocks.
+    if (Slots == 1) begin : gen_one_mask
+      cp_delay #(.Width($bits(half_t)), .Clocks(2)) u_mask (.clk_i, .d_i(key_mask), .q_o(mask));
+    end else begin : gen_masks
+      cp_slot_key #(.WordBits($bits(half_t)), .Slots(Slots), .Registered(1'b1)) u_mask (
+        .clk_i, .store_i(store), .write_i(mask_is_final), .word_i(key_mask),
+        .slot_i(slot_t'(tag[Places-1])), .key_o(mask)
+      );
+    end
+
     cp_round_ring #(
-      .Width(Lanes * $bits(state_t)), .Rounds(Rounds), .Unroll(Unroll), .Stages(Stages), .Trail(1)
+      .Width(Lanes * $bits(state_t)), .Rounds(Rounds), .Unroll(Unroll), .Stages(Stages), .Trail(1),
+      .Slots(Slots)
     ) u_ring (
-      .clk_i, .rst_i, .key_ready_i(key_ready_o), .skip_i('0),
-      .valid_i, .ready_o, .valid_o, .block_i(entering), .head_o(head), .tail_i(tail), .pass_o(pass)
+      .clk_i, .rst_i, .key_ready_i(has_key), .slot_i, .skip_i('0),
+      .valid_i, .ready_o, .valid_o, .block_i(entering), .head_o(head), .tail_i(tail), .pass_o(tag)
     );
 
     // With fewer than 16 rounds built, a DES takes 16 / Unroll passes. That is a power of two, so
     // the last built round ends a DES when the low bits of the pass number are all ones.
-    localparam logic [PassBits-1:0] PassInDes = PassBits'(15 / Unroll);
+    localparam int PassInDes = 15 / Unroll << $clog2(Slots);
     always_ff @(posedge clk_i) begin
-      ends_des_q <= (pass[(Unroll-1)*Stages+KeyStage] & PassInDes) == PassInDes;
+      ends_des_q <= (int'(tag[(Unroll-1)*Stages+KeyStage]) & PassInDes) == PassInDes;
     end
 
     for (genvar lane = 0; lane < Lanes; lane++) begin : gen_lane
@@ -109,9 +143,9 @@ module cp_3des_core
   end
 
 `ifndef SYNTHESIS
-  cp_core_rules u_rules (
-    .clk_i, .rst_i, .key_load_i, .key_ready_i(key_ready_o), .valid_i, .ready_i(ready_o),
-    .finished_i(valid_o)
+  cp_slot_rules #(.KeySizes(KeySizes), .Decrypt(Decrypt), .Slots(Slots)) u_rules (
+    .clk_i, .rst_i, .key_load_i, .key_slot_i, .key_size_i, .decrypt_i, .slot_i, .valid_i,
+    .key_ready_i(key_ready_o), .ready_i(ready_o), .finished_i(valid_o)
   );
 `endif
 endmodule

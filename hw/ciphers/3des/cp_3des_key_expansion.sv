@@ -6,7 +6,8 @@
 // add up to. Rotating by one place only keeps C and D behind a single LUT.
 //
 // Timing: load_i samples the inputs and starts again. subkey_o is the next subkey in each clock
-// with valid_o. The zeros come 91 clocks after load_i, with last_o.
+// with valid_o. The zeros come 91 clocks after load_i, with last_o. starting_o follows load_i by a
+// clock, and a subkey that comes with it is still the old key's.
 module cp_3des_key_expansion
   import cp_3des_math_pkg::*;
 #(
@@ -18,6 +19,7 @@ module cp_3des_key_expansion
   input  logic [2:0][63:0] key_i,
   input  logic             three_keys_i,
   input  logic             decrypt_i,
+  output logic             starting_o,
   output logic             valid_o,
   output logic             last_o,
   output expanded_t        subkey_o
@@ -87,7 +89,9 @@ module cp_3des_key_expansion
     rotating_q <= !restart && (fetching_q || (rotating_q && !ending_q));
     ending_q   <= fetching_q && turn_q == Zeros;
 
-    valid_o <= !restart && rotating_q && subkey_ahead_q[0];
-    last_o  <= ending_q;
+    // valid_o and load_i each have many loads, so no path leads from the one to the other.
+    valid_o <= rotating_q && subkey_ahead_q[0];
+    last_o  <= !restart && ending_q;
   end
+  assign starting_o = starting_q;
 endmodule

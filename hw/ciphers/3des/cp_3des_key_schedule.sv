@@ -5,7 +5,7 @@
 // key bits are still on it, and are called its mask. This module keeps track of the mask on each
 // half, and adds it to the next subkey that the half meets, where it cancels. The first subkey
 // whitens the block. The last round gets zeros for a subkey, so only the left half's mask remains
-// at the end: that is mask_o.
+// at the end: that is mask_o, from mask_is_final_o until the next load.
 //
 // Timing: load_i samples the inputs, and may come at any time. ready_o falls in the next clock and
 // rises key_clocks() after load_i, when cp_round_keys has taken the last key.
@@ -22,29 +22,29 @@ module cp_3des_key_schedule
   input  logic [1:0]   key_size_i,
   input  logic         decrypt_i,
   output logic         ready_o,
-  output expanded_t    whitening_o,
   output half_t        mask_o,
-  output logic         write_o,
+  output logic         mask_is_final_o,  // for one clock
+  output logic         whiten_o,         // word_o is the whitening key
+  output logic         write_o,          // or round_o's
   output logic [5:0]   round_o,
   output expanded_t    word_o
 );
-  logic valid, last;
+  logic starting, valid, last;
   expanded_t subkey;
 
   cp_3des_key_expansion #(.Decrypt(Decrypt)) u_expansion (
     .clk_i, .rst_i, .load_i, .key_i, .decrypt_i,
     .three_keys_i(cp_common_pkg::built_key_size(KeySizes, key_size_i) == 2'd1),
-    .valid_o(valid), .last_o(last), .subkey_o(subkey)
+    .starting_o(starting), .valid_o(valid), .last_o(last), .subkey_o(subkey)
   );
 
   half_t left_mask_q, right_mask_q;
   logic [5:0] round_q;  // the round that adds this subkey; -1 for the whitening
   logic swaps_q;        // that round swaps the halves, as all do but the sixteenth of each DES
   logic whitens_q;      // this is the first subkey
-  logic whiten_q;
 
   always_ff @(posedge clk_i) begin
-    if (load_i) begin
+    if (starting) begin
       left_mask_q  <= '0;
       right_mask_q <= '0;
       round_q      <= '1;
@@ -61,13 +61,11 @@ module cp_3des_key_schedule
     word_o   <= subkey ^ expand(swaps_q ? left_mask_q : right_mask_q);
     round_o  <= round_q;
     write_o  <= valid && !whitens_q;
-    whiten_q <= valid && whitens_q;
+    whiten_o <= valid && whitens_q;
 
-    if (whiten_q) whitening_o <= word_o;
+    mask_is_final_o <= valid && last;
   end
-
-  // The mask is used behind the last round, which may be across the chip, so it gets two clocks.
-  cp_delay #(.Width($bits(half_t)), .Clocks(2)) u_mask (.clk_i, .d_i(left_mask_q), .q_o(mask_o));
+  assign mask_o = left_mask_q;
 
   cp_key_ready #(.StoreClocks(3)) u_ready (
     .clk_i, .rst_i, .load_i, .expanded_i(valid && last), .ready_o

@@ -20,9 +20,9 @@ module cp_aes_key_schedule
   input  logic         decrypt_i,
   output logic         ready_o,
   output logic         decrypt_o,
-  output logic [3:0]   skip_o,       // rounds that this key size leaves out
-  output state_t       whitening_o,
-  output logic [3:0]   write_o,      // one-hot column
+  output logic [3:0]   skip_o,    // rounds that this key size leaves out
+  output logic [3:0]   whiten_o,  // one-hot column of the whitening key
+  output logic [3:0]   write_o,   // or of round_o's key
   output logic [3:0]   round_o,
   output column_t      word_o
 );
@@ -92,7 +92,7 @@ module cp_aes_key_schedule
 
   // InvMixColumns takes two clocks, and the word's destination is delayed to match.
   column_t premixed_q;
-  logic [3:0] write_q, whiten_q, whiten;
+  logic [3:0] write_q, whiten_q;
   logic whitens, mixes, mixes_q;
   assign whitens = decrypt_o ? last_key_q : first_key_q;
   assign mixes   = decrypt_o && !first_key_q && !last_key_q;
@@ -103,12 +103,10 @@ module cp_aes_key_schedule
     write_q    <= valid && !whitens ? column_q : '0;
     whiten_q   <= valid && whitens ? column_q : '0;
 
-    word_o  <= mixes_q ? mix_pairs(pairs(premixed_q)) ^ rotate_rows(premixed_q, 1) : premixed_q;
-    write_o <= write_q;
-    whiten  <= whiten_q;
-    round_o <= round_q;
-
-    for (int c = 0; c < 4; c++) if (whiten[c]) whitening_o[c] <= word_o;
+    word_o   <= mixes_q ? mix_pairs(pairs(premixed_q)) ^ rotate_rows(premixed_q, 1) : premixed_q;
+    write_o  <= write_q;
+    whiten_o <= whiten_q;
+    round_o  <= round_q;
   end
 
   cp_key_ready #(.StoreClocks(4)) u_ready (

@@ -18,9 +18,9 @@ module cp_rc6_key_schedule
   input  logic         decrypt_i,
   output logic         ready_o,
   output logic         decrypt_o,
-  output pair_t        entry_key_o,
-  output pair_t        exit_key_o,
-  output logic [1:0]   write_o,  // one-hot half of the round
+  output logic [1:0]   write_entry_o,  // one-hot half of the entry's key,
+  output logic [1:0]   write_exit_o,   // of the exit's,
+  output logic [1:0]   write_o,        // or of round_o's
   output logic [4:0]   round_o,
   output word_t        word_o
 );
@@ -50,7 +50,7 @@ module cp_rc6_key_schedule
   // cp_rc6_round leaves the halves exchanged after every other round, so the words of the odd
   // rounds change places too. So do those of the exit, where half 0 holds D and half 1 holds B.
   logic valid_q, exchanged_q, enters_q, exits_q;
-  logic [1:0] half, write_entry_q, write_exit_q;
+  logic [1:0] half;
   assign half = valid_q ? 2'b01 << (odd ^ exchanged_q) : '0;
 
   always_ff @(posedge clk_i) begin
@@ -59,16 +59,11 @@ module cp_rc6_key_schedule
     enters_q    <= pair == (decrypt_o ? LastPair : '0);
     exits_q     <= pair == (decrypt_o ? '0 : LastPair);
 
-    write_entry_q <= enters_q ? half : '0;
-    write_exit_q  <= exits_q ? half : '0;
+    write_entry_o <= enters_q ? half : '0;
+    write_exit_o  <= exits_q ? half : '0;
     write_o       <= enters_q || exits_q ? '0 : half;
     // The round is pair - 1, or 20 - pair when decrypting. As ~pair + 21, both share one adder.
     round_o       <= (decrypt_o ? ~pair : pair) + (decrypt_o ? LastPair : '1);
-
-    for (int h = 0; h < 2; h++) begin
-      if (write_entry_q[h]) entry_key_o[h] <= word_o;
-      if (write_exit_q[h]) exit_key_o[h] <= word_o;
-    end
   end
 
   cp_key_ready #(.StoreClocks(4)) u_ready (

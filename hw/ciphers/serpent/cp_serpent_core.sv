@@ -3,16 +3,18 @@
 //
 // Bit order: NESSIE's. Byte n of a key or a block is bits [8n+7:8n]; lane 0 is lowest.
 // Timing: valid_o follows an accepted block by cp_serpent_pkg::latency() clocks, and key_ready_o
-// follows key_load_i by cp_serpent_pkg::key_clocks(). Load a key only when no block is in flight.
-// cp_core_rules and cp_key_ready have the timing diagrams.
+// follows key_load_i by cp_serpent_pkg::key_clocks(). Load a slot only when none of its blocks
+// is in flight. cp_core_rules, cp_key_ready and cp_key_slots have the timing diagrams.
 module cp_serpent_core
   import cp_common_pkg::*;
+  import cp_slots_pkg::*;
 #(
   parameter logic [2:0] KeySizes = 3'b111,  // bit 0: 128 bits, bit 1: 192, bit 2: 256
   parameter bit         Decrypt  = 1'b1,    // build the inverse cipher too
   parameter int         Unroll   = cp_serpent_pkg::rounds(int'(largest_key_size(KeySizes))),
   parameter int         Stages   = cp_serpent_pkg::max_stages(Decrypt),
-  parameter int         Lanes    = 1
+  parameter int         Lanes    = 1,
+  parameter int         Slots    = 1        // keys held at once
 ) (
   input  logic                 clk_i,
   input  logic                 rst_i,
@@ -25,7 +27,9 @@ module cp_serpent_core
   output logic                 ready_o,
   input  logic [Lanes*128-1:0] block_i,
   output logic                 valid_o,
-  output logic [Lanes*128-1:0] block_o
+  output logic [Lanes*128-1:0] block_o,
+  input  logic [4:0]          key_slot_i = '0,  // these two are ignored with one slot
+  input  logic [4:0]          slot_i     = '0
 );
   localparam int Rounds = cp_serpent_pkg::rounds(int'(largest_key_size(KeySizes)));
 
@@ -37,50 +41,66 @@ module cp_serpent_core
     $fatal(1, "cp_serpent_core: Stages must be 0 to 3");
   end else if (Lanes < 1) begin : gen_check_lanes
     $fatal(1, "cp_serpent_core: Lanes must be at least 1");
+  end else if (Slots < 1 || Slots > 32) begin : gen_check_slots
+    $fatal(1, "cp_serpent_core: Slots must be 1 to 32");
   end else begin : gen_core
     localparam int Passes = ring_passes(Rounds, Unroll);
-    localparam int PassBits = index_bits(Passes);
+    localparam int Places = ring_places(Unroll, Stages);
 
-    logic decrypt, last_pass_q, key_write;
+    logic decrypt, last_pass_q, key_whiten, key_write;
     logic [4:0] key_round;
     logic [63:0] early_half, late_half, early_key[Unroll], late_key[Unroll];
-    logic [127:0] whitening;
+    logic [127:0] whole_key, whitening;
     logic [Lanes*128-1:0] head, tail;
-    logic [ring_slots(Unroll, Stages)-1:0][PassBits-1:0] pass;
+    logic [Places-1:0][tag_bits(Passes, Slots)-1:0] tag;
+    logic has_key;
+    store_t store;
+
+    cp_key_slots #(.KeySizes(KeySizes), .Decrypt(Decrypt), .Rows(Passes), .Slots(Slots)) u_slots (
+      .clk_i, .rst_i, .load_i(key_load_i), .key_slot_i, .key_size_i, .decrypt_i, .slot_i,
+      .key_ready_i(key_ready_o), .has_key_o(has_key), .store_o(store)
+    );
 
     cp_serpent_key_schedule #(.KeySizes(KeySizes), .Decrypt(Decrypt)) u_schedule (
       .clk_i, .rst_i, .load_i(key_load_i), .key_i, .key_size_i, .decrypt_i,
-      .ready_o(key_ready_o), .decrypt_o(decrypt), .whitening_o(whitening),
+      .ready_o(key_ready_o), .decrypt_o(decrypt), .whiten_o(key_whiten), .whole_o(whole_key),
       .write_o(key_write), .round_o(key_round), .early_o(early_half), .late_o(late_half)
     );
 
     // Two stores, because a round may read the halves of its key in different clocks.
     cp_round_keys #(
       .WordBits(64), .Rounds(Rounds), .Unroll(Unroll), .Stages(Stages),
-      .KeyStage(cp_serpent_math_pkg::key_stage(Stages, 1'b0))
+      .KeyStage(cp_serpent_math_pkg::key_stage(Stages, 1'b0)), .Slots(Slots)
     ) u_early_keys (
-      .clk_i, .write_i(key_write), .round_i(key_round), .word_i(early_half), .pass_i(pass),
-      .key_o(early_key)
+      .clk_i, .write_i(key_write), .round_i(key_round), .word_i(early_half), .pass_i(tag),
+      .store_i(store), .key_o(early_key)
     );
     cp_round_keys #(
       .WordBits(64), .Rounds(Rounds), .Unroll(Unroll), .Stages(Stages),
-      .KeyStage(cp_serpent_math_pkg::key_stage(Stages, 1'b1))
+      .KeyStage(cp_serpent_math_pkg::key_stage(Stages, 1'b1)), .Slots(Slots)
     ) u_late_keys (
-      .clk_i, .write_i(key_write), .round_i(key_round), .word_i(late_half), .pass_i(pass),
-      .key_o(late_key)
+      .clk_i, .write_i(key_write), .round_i(key_round), .word_i(late_half), .pass_i(tag),
+      .store_i(store), .key_o(late_key)
+    );
+
+    cp_slot_key #(.WordBits(128), .Slots(Slots)) u_whitening (
+      .clk_i, .store_i(store), .write_i(key_whiten), .word_i(whole_key),
+      .slot_i, .key_o(whitening)
     );
 
     cp_round_ring #(
       .Width(Lanes * 128), .Rounds(Rounds), .Unroll(Unroll), .Stages(Stages),
-      .Trail(int'(Stages == 0))
+      .Trail(int'(Stages == 0)), .Slots(Slots)
     ) u_ring (
-      .clk_i, .rst_i, .key_ready_i(key_ready_o), .skip_i('0),
+      .clk_i, .rst_i, .key_ready_i(has_key), .slot_i, .skip_i('0),
       .valid_i, .ready_o, .valid_o, .block_i(block_i ^ {Lanes{whitening}}), .head_o(head),
-      .tail_i(tail), .pass_o(pass)
+      .tail_i(tail), .pass_o(tag)
     );
 
     // The block that enters the last built round is on its last pass, so this is its last round.
-    always_ff @(posedge clk_i) last_pass_q <= pass[(Unroll-1)*Stages] == PassBits'(Passes - 1);
+    always_ff @(posedge clk_i) begin
+      last_pass_q <= int'(tag[(Unroll-1)*Stages]) >> $clog2(Slots) == Passes - 1;
+    end
 
     // The direction steers nearly every LUT, so each round has a copy of its own. The copies form a
     // chain, which synthesis cannot merge, and which settles long before the key is ready.
@@ -110,9 +130,9 @@ module cp_serpent_core
   end
 
 `ifndef SYNTHESIS
-  cp_core_rules u_rules (
-    .clk_i, .rst_i, .key_load_i, .key_ready_i(key_ready_o), .valid_i, .ready_i(ready_o),
-    .finished_i(valid_o)
+  cp_slot_rules #(.KeySizes(KeySizes), .Decrypt(Decrypt), .Slots(Slots)) u_rules (
+    .clk_i, .rst_i, .key_load_i, .key_slot_i, .key_size_i, .decrypt_i, .slot_i, .valid_i,
+    .key_ready_i(key_ready_o), .ready_i(ready_o), .finished_i(valid_o)
   );
 `endif
 endmodule

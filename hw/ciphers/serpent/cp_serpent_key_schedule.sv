@@ -18,7 +18,8 @@ module cp_serpent_key_schedule
   input  logic         decrypt_i,
   output logic         ready_o,
   output logic         decrypt_o,
-  output state_t       whitening_o,
+  output logic         whiten_o,  // whole_o is the whitening key
+  output state_t       whole_o,
   output logic         write_o,
   output logic [4:0]   round_o,
   output half_t        early_o,
@@ -56,7 +57,7 @@ module cp_serpent_key_schedule
 
   // K1 to K31 follow a linear transformation. Carried back through its second step, they can be
   // added inside it. Kn goes to round n - 1 when encrypting, and to round 31 - n when decrypting.
-  logic whiten_q, swap_q;
+  logic swap_q;
   state_t key_q;
 
   always_ff @(posedge clk_i) begin
@@ -64,10 +65,9 @@ module cp_serpent_key_schedule
     swap_q   <= decrypt_o && !outer_q;
     round_o  <= decrypt_o ? ~number_q[4:0] : previous_q;
     write_o  <= valid && !whitens_q;
-    whiten_q <= valid && whitens_q;
-
-    if (whiten_q) whitening_o <= key_q;
+    whiten_o <= valid && whitens_q;
   end
+  assign whole_o = key_q;
 
   // An inverse round takes its two steps in the other order.
   assign early_o = swap_q ? {key_q[2], key_q[0]} : {key_q[3], key_q[1]};

@@ -3,17 +3,19 @@
 //
 // Bit order: byte n of a key or a block is bits [8n+7:8n]; lane 0 is lowest.
 // Timing: valid_o follows an accepted block by cp_twofish_pkg::latency() clocks, and key_ready_o
-// follows key_load_i by cp_twofish_pkg::key_clocks(). Load a key only when no block is in flight.
-// cp_core_rules and cp_key_ready have the timing diagrams.
+// follows key_load_i by cp_twofish_pkg::key_clocks(). Load a slot only when none of its blocks
+// is in flight. cp_core_rules, cp_key_ready and cp_key_slots have the timing diagrams.
 module cp_twofish_core
   import cp_common_pkg::*;
+  import cp_slots_pkg::*;
   import cp_twofish_math_pkg::*;
 #(
   parameter logic [2:0] KeySizes = 3'b111,  // bit 0: 128 bits, bit 1: 192, bit 2: 256
   parameter bit         Decrypt  = 1'b1,    // build the inverse cipher too
   parameter int         Unroll   = cp_twofish_pkg::rounds(int'(largest_key_size(KeySizes))),
   parameter int         Stages   = cp_twofish_pkg::max_stages(Decrypt),
-  parameter int         Lanes    = 1
+  parameter int         Lanes    = 1,
+  parameter int         Slots    = 1        // keys held at once
 ) (
   input  logic                 clk_i,
   input  logic                 rst_i,
@@ -26,7 +28,9 @@ module cp_twofish_core
   output logic                 ready_o,
   input  logic [Lanes*128-1:0] block_i,
   output logic                 valid_o,
-  output logic [Lanes*128-1:0] block_o
+  output logic [Lanes*128-1:0] block_o,
+  input  logic [4:0]          key_slot_i = '0,  // these two are ignored with one slot
+  input  logic [4:0]          slot_i     = '0
 );
   localparam int Rounds = cp_twofish_pkg::rounds(int'(largest_key_size(KeySizes)));
 
@@ -38,45 +42,67 @@ module cp_twofish_core
     $fatal(1, "cp_twofish_core: Stages must be 0 to 12");
   end else if (Lanes < 1) begin : gen_check_lanes
     $fatal(1, "cp_twofish_core: Lanes must be at least 1");
+  end else if (Slots < 1 || Slots > 8) begin : gen_check_slots
+    $fatal(1, "cp_twofish_core: Slots must be 1 to 8");
   end else begin : gen_core
-    localparam int PassBits = index_bits(ring_passes(Rounds, Unroll));
+    localparam int Passes = ring_passes(Rounds, Unroll);
+    localparam int Places = ring_places(Unroll, Stages);
     localparam cuts_t Cut = cuts(Stages, KeySizes);
 
     logic decrypt, key_write;
-    logic [3:0] key_round;
-    pair_t key_pair, round_key[Unroll], sbox_key[Unroll+1];
-    fill_t fill[Unroll+1];
+    logic [3:0] key_whiten, key_round;
+    pair_t key_pair, round_key[Unroll], new_sbox_key, sbox_key[Unroll];
+    fill_t new_fill, fill[Unroll];
+    slot_t fill_slot[Unroll], block_slot[Unroll];
     state_t whiten_in, whiten_out;
     logic [Lanes*128-1:0] head, tail;
-    logic [ring_slots(Unroll, Stages)-1:0][PassBits-1:0] pass;
+    logic [Places-1:0][tag_bits(Passes, Slots)-1:0] tag;
+    logic has_key;
+    store_t store;
+
+    cp_key_slots #(.KeySizes(KeySizes), .Decrypt(Decrypt), .Rows(256), .Slots(Slots)) u_slots (
+      .clk_i, .rst_i, .load_i(key_load_i), .key_slot_i, .key_size_i, .decrypt_i, .slot_i,
+      .key_ready_i(key_ready_o), .has_key_o(has_key), .store_o(store)
+    );
 
     cp_twofish_key_schedule #(.KeySizes(KeySizes), .Decrypt(Decrypt)) u_schedule (
       .clk_i, .rst_i, .load_i(key_load_i), .key_i, .key_size_i, .decrypt_i,
-      .ready_o(key_ready_o), .decrypt_o(decrypt), .whiten_in_o(whiten_in),
-      .whiten_out_o(whiten_out), .write_o(key_write), .round_o(key_round), .pair_o(key_pair),
-      .fill_o(fill[0]), .sbox_key_o(sbox_key[0])
+      .ready_o(key_ready_o), .decrypt_o(decrypt), .whiten_o(key_whiten),
+      .write_o(key_write), .round_o(key_round), .pair_o(key_pair),
+      .fill_o(new_fill), .sbox_key_o(new_sbox_key)
     );
 
     cp_twofish_round_keys #(
       .Rounds(Rounds), .Unroll(Unroll), .Stages(Stages), .KeyStage(key_stage(Stages, KeySizes)),
-      .Slices(int'(Cut.slices))
+      .Slices(int'(Cut.slices)), .Slots(Slots)
     ) u_keys (
-      .clk_i, .write_i(key_write), .round_i(key_round), .pair_i(key_pair), .pass_i(pass),
-      .key_o(round_key)
+      .clk_i, .write_i(key_write), .round_i(key_round), .pair_i(key_pair), .pass_i(tag),
+      .store_i(store), .key_o(round_key)
     );
 
-    // What the S-boxes need is handed from round to round, so that no net spans the whole core.
-    for (genvar r = 0; r < Unroll; r++) begin : gen_relay
-      cp_cut #(.Width($bits(fill_t))) u_fill (.clk_i, .d_i(fill[r]), .q_o(fill[r+1]));
-      cp_cut #(.Width(64)) u_sbox_key (.clk_i, .d_i(sbox_key[r]), .q_o(sbox_key[r+1]));
-    end
+    cp_twofish_sbox_keys #(
+      .Unroll(Unroll), .Stages(Stages), .Computed(Cut.computed), .Slots(Slots)
+    ) u_sbox_keys (
+      .clk_i, .store_i(store), .fill_i(new_fill), .sbox_key_i(new_sbox_key), .pass_i(tag),
+      .fill_o(fill), .fill_slot_o(fill_slot), .block_slot_o(block_slot), .sbox_key_o(sbox_key)
+    );
+
+    cp_slot_key #(.WordBits(64), .Words(2), .Slots(Slots)) u_whiten_in (
+      .clk_i, .store_i(store), .write_i(key_whiten[1:0]), .word_i(key_pair),
+      .slot_i, .key_o(whiten_in)
+    );
+    cp_slot_key #(.WordBits(64), .Words(2), .Slots(Slots), .Registered(1'b1)) u_whiten_out (
+      .clk_i, .store_i(store), .write_i(key_whiten[3:2]), .word_i(key_pair),
+      .slot_i(slot_t'(tag[Places-1])), .key_o(whiten_out)
+    );
 
     cp_round_ring #(
-      .Width(Lanes * 128), .Rounds(Rounds), .Unroll(Unroll), .Stages(Stages), .Trail(1)
+      .Width(Lanes * 128), .Rounds(Rounds), .Unroll(Unroll), .Stages(Stages), .Trail(1),
+      .Slots(Slots)
     ) u_ring (
-      .clk_i, .rst_i, .key_ready_i(key_ready_o), .skip_i('0),
+      .clk_i, .rst_i, .key_ready_i(has_key), .slot_i, .skip_i('0),
       .valid_i, .ready_o, .valid_o, .block_i(block_i ^ {Lanes{whiten_in}}), .head_o(head),
-      .tail_i(tail), .pass_o(pass)
+      .tail_i(tail), .pass_o(tag)
     );
 
     for (genvar lane = 0; lane < Lanes; lane++) begin : gen_lane
@@ -88,8 +114,9 @@ module cp_twofish_core
           assign state_in = gen_round[r-1].state_out;
         end
 
-        cp_twofish_round #(.KeySizes(KeySizes), .Stages(Stages)) u_round (
-          .clk_i, .decrypt_i(decrypt), .fill_i(fill[r+1]), .sbox_key_i(sbox_key[r+1]),
+        cp_twofish_round #(.KeySizes(KeySizes), .Stages(Stages), .Slots(Slots)) u_round (
+          .clk_i, .decrypt_i(decrypt), .fill_i(fill[r]), .sbox_key_i(sbox_key[r]),
+          .fill_slot_i(fill_slot[r]), .slot_i(block_slot[r]),
           .key_i(round_key[r]), .state_i(state_in), .state_o(state_out)
         );
       end
@@ -104,9 +131,9 @@ module cp_twofish_core
   end
 
 `ifndef SYNTHESIS
-  cp_core_rules u_rules (
-    .clk_i, .rst_i, .key_load_i, .key_ready_i(key_ready_o), .valid_i, .ready_i(ready_o),
-    .finished_i(valid_o)
+  cp_slot_rules #(.KeySizes(KeySizes), .Decrypt(Decrypt), .Slots(Slots)) u_rules (
+    .clk_i, .rst_i, .key_load_i, .key_slot_i, .key_size_i, .decrypt_i, .slot_i, .valid_i,
+    .key_ready_i(key_ready_o), .ready_i(ready_o), .finished_i(valid_o)
   );
 `endif
 endmodule

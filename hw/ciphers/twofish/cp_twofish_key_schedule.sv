@@ -21,9 +21,8 @@ module cp_twofish_key_schedule
   input  logic         decrypt_i,
   output logic         ready_o,
   output logic         decrypt_o,
-  output state_t       whiten_in_o,
-  output state_t       whiten_out_o,
-  output logic         write_o,
+  output logic [3:0]   whiten_o,     // one-hot: pair_o whitens the input (0, 1) or the output
+  output logic         write_o,      // pair_o is round_o's key
   output logic [3:0]   round_o,
   output pair_t        pair_o,
   output fill_t        fill_o,
@@ -108,24 +107,24 @@ module cp_twofish_key_schedule
   );
   assign pair_o = {rotl(spread[1], 9), spread[0]};
 
-  // The matrix and the transform take six clocks, and the pair's number is decoded in the last.
-  // Pairs 0 and 1 whiten the input, and 2 and 3 the output. Pair n + 4 goes to round n, or to round
-  // 15 - n when decrypting.
-  logic paired, whitens;
+  // The matrix and the transform take six clocks. The pair's number is decoded in the last two,
+  // with one 4-input LUT in each. Pairs 0 and 1 whiten the input, and 2 and 3 the output. Pair n + 4
+  // goes to round n, or to round 15 - n when decrypting.
+  logic paired, paired_q, whitens_q;
   logic [4:0] number;
-  logic [3:0] whiten_q;
-  logic [3:0][63:0] whitening_q;
+  logic [3:0] number_q;
 
-  cp_delay #(.Width(6), .Clocks(5)) u_place (
+  cp_delay #(.Width(6), .Clocks(4)) u_place (
     .clk_i, .d_i({step.for_key && step.index[0], step.index[5:1]}), .q_o({paired, number})
   );
-  assign whitens = number[4:2] == '0;
 
   always_ff @(posedge clk_i) begin
-    write_o  <= paired && !whitens;
-    round_o  <= {number[3:2] - 2'd1, number[1:0]} ^ {4{decrypt_o}};
-    whiten_q <= 4'(paired && whitens) << (number[1:0] ^ {decrypt_o, 1'b0});
-    for (int n = 0; n < 4; n++) if (whiten_q[n]) whitening_q[n] <= pair_o;
+    paired_q  <= paired;
+    number_q  <= number[3:0];
+    whitens_q <= paired && number[4:2] == '0;
+
+    write_o  <= paired_q && !whitens_q;
+    round_o  <= {number_q[3:2] - 2'd1, number_q[1:0]} ^ {4{decrypt_o}};
+    whiten_o <= 4'(whitens_q) << (number_q[1:0] ^ {decrypt_o, 1'b0});
   end
-  assign {whiten_out_o, whiten_in_o} = whitening_q;
 endmodule

@@ -4,12 +4,17 @@
 //
 // Bit order: word n of the state is R[n].
 // Timing: state_o follows state_i by Stages clocks. Slice n of key_i is read key_stage() + n
-// clocks after state_i. decrypt_i and sbox_key_i are steady.
+// clocks after state_i. Word 1 of sbox_key_i is read two clocks after state_i, and word 0 four.
+// decrypt_i is steady.
 module cp_twofish_round
+  import cp_slots_pkg::*;
   import cp_twofish_math_pkg::*;
 #(
   parameter logic [2:0] KeySizes = 3'b111,
-  parameter int         Stages   = 1
+  parameter int         Stages   = 1,
+  /* verilator lint_off UNUSEDPARAM */
+  parameter int         Slots    = 1  // unused by computed S-boxes
+  /* verilator lint_on UNUSEDPARAM */
 ) (
   input  logic   clk_i,
   input  logic   decrypt_i,
@@ -19,7 +24,11 @@ module cp_twofish_round
   /* verilator lint_on UNUSEDSIGNAL */
   input  pair_t  key_i,
   input  state_t state_i,
-  output state_t state_o
+  output state_t state_o,
+  /* verilator lint_off UNUSEDSIGNAL */
+  input  slot_t  fill_slot_i = '0,  // these two are for RAMs with several slots
+  input  slot_t  slot_i      = '0   // comes with state_i
+  /* verilator lint_on UNUSEDSIGNAL */
 );
   localparam cuts_t Cut = cuts(Stages, KeySizes);
 
@@ -37,6 +46,12 @@ module cp_twofish_round
       );
       cp_twofish_q_layer #(.Layer(0)) u_third (
         .clk_i, .mixed_key_i(sbox_key_i[0]), .word_i(second), .word_o(substituted)
+      );
+    end else if (Slots > 1) begin : gen_stored_by_slot
+      cp_twofish_slot_rams #(
+        .CutAddressed(Cut.addressed), .CutSubstituted(Cut.substituted), .Slots(Slots)
+      ) u_rams (
+        .clk_i, .fill_i, .fill_slot_i, .slot_i, .word_i(word), .word_o(substituted)
       );
     end else begin : gen_stored
       cp_twofish_sbox_rams #(

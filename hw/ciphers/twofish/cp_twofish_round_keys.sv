@@ -5,6 +5,7 @@
 // A write shows within three clocks.
 module cp_twofish_round_keys
   import cp_common_pkg::*;
+  import cp_slots_pkg::*;
   import cp_twofish_math_pkg::*;
 #(
   parameter  int Rounds   = 16,
@@ -12,14 +13,16 @@ module cp_twofish_round_keys
   parameter  int Stages   = 1,
   parameter  int KeyStage = 0,
   parameter  int Slices   = 1,
-  localparam int Slots    = ring_slots(Unroll, Stages),
-  localparam int PassBits = index_bits(ring_passes(Rounds, Unroll))
+  parameter  int Slots    = 1,
+  localparam int Places   = ring_places(Unroll, Stages),
+  localparam int TagBits  = tag_bits(ring_passes(Rounds, Unroll), Slots)
 ) (
   input  logic                           clk_i,
   input  logic                           write_i,
   input  logic [3:0]                     round_i,
   input  pair_t                          pair_i,
-  input  logic [Slots-1:0][PassBits-1:0] pass_i,
+  input  logic [Places-1:0][TagBits-1:0] pass_i,
+  input  store_t                         store_i,
   output pair_t                          key_o[Unroll]
 );
   for (genvar n = 0; n < Slices; n++) begin : gen_slice
@@ -30,10 +33,10 @@ module cp_twofish_round_keys
 
     cp_round_keys #(
       .WordBits(2 * Bits), .Rounds(Rounds), .Unroll(Unroll), .Stages(Stages),
-      .KeyStage(KeyStage + n)
+      .KeyStage(KeyStage + n), .Slots(Slots)
     ) u_keys (
       .clk_i, .write_i, .round_i, .word_i({pair_i[1][Low+:Bits], pair_i[0][Low+:Bits]}), .pass_i,
-      .key_o(stored)
+      .store_i, .key_o(stored)
     );
 
     for (genvar r = 0; r < Unroll; r++) begin : gen_round

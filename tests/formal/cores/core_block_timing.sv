@@ -19,13 +19,17 @@ module core_block_timing
   input logic [1:0]                 key_size_i,
   input logic                       decrypt_i,
   input logic                       valid_i,
-  input logic [Lanes*BlockBits-1:0] block_i
+  input logic [Lanes*BlockBits-1:0] block_i,
+  /* verilator lint_off UNUSEDSIGNAL */
+  input logic [4:0]                 key_slot_i,  // a core with one slot must ignore these
+  input logic [4:0]                 slot_i
+  /* verilator lint_on UNUSEDSIGNAL */
 );
   localparam int Largest = int'(largest_key_size(KeySizes));
   localparam int Longest = `CORE_PKG::latency(Unroll, Stages, Largest);
   localparam int Rounds = `CORE_PKG::rounds(Largest);
   localparam int Passes = Rounds / Unroll;
-  localparam int Slots = ring_slots(Unroll, Stages);
+  localparam int Places = cp_slots_pkg::ring_places(Unroll, Stages);
 
   logic was_reset, key_ready_o, ready_o, valid_o;
 
@@ -88,24 +92,24 @@ module core_block_timing
     end
   end
 
-  for (genvar slot = 0; slot < Slots; slot++) begin : gen_slot
-    logic [Passes-1:0] due;  // bit p: a block in this slot, in pass p, would be on time
+  for (genvar place = 0; place < Places; place++) begin : gen_place
+    logic [Passes-1:0] due;  // bit p: a block in this place, in pass p, would be on time
     logic filled, agrees;
 
-    assign filled = u_core.gen_core.u_ring.filled_q[slot];
+    assign filled = u_core.gen_core.u_ring.filled_q[place];
     for (genvar p = 0; p < Passes; p++) begin : gen_pass
-      assign due[p] = due_q[u_core.gen_core.u_ring.Trail+(Passes-p)*Slots-1-slot];
+      assign due[p] = due_q[u_core.gen_core.u_ring.Trail+(Passes-p)*Places-1-place];
     end
 
     if (Passes > 1) begin : gen_folded
       logic [index_bits(Passes)-1:0] pass;
-      assign pass   = u_core.gen_core.u_ring.gen_folded.pass_q[slot];
+      assign pass   = u_core.gen_core.u_ring.gen_folded.pass_q[place];
       assign agrees = due == Passes'(filled) << pass && (due != '0) == filled;
-    end else if (slot > 0) begin : gen_unrolled
-      assign agrees = filled == (due[0] && skip < 8'((slot + Stages - 1) / Stages));
+    end else if (place > 0) begin : gen_unrolled
+      assign agrees = filled == (due[0] && skip < 8'((place + Stages - 1) / Stages));
     end else begin : gen_head
       assign agrees = filled == due[0] || skip != '0;
     end
-    always_comb if (was_reset) slot_says_when_due : assert (agrees);
+    always_comb if (was_reset) place_says_when_due : assert (agrees);
   end
 endmodule

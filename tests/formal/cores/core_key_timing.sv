@@ -15,7 +15,11 @@ module core_key_timing #(
   input logic [1:0]                 key_size_i,
   input logic                       decrypt_i,
   input logic                       valid_i,
-  input logic [Lanes*BlockBits-1:0] block_i
+  input logic [Lanes*BlockBits-1:0] block_i,
+  /* verilator lint_off UNUSEDSIGNAL */
+  input logic [4:0]                 key_slot_i,  // a core with one slot must ignore these
+  input logic [4:0]                 slot_i
+  /* verilator lint_on UNUSEDSIGNAL */
 );
   logic was_reset, key_ready_o, ready_o;
 
