@@ -14,7 +14,7 @@
 //   key_slot_i            3
 //   key_ready_i           1   .   .       .   1   1   1
 //   has_key_o of slot 3   1   .   .       .   1   1   1
-//   store_o.load          .   .   1       1   1   1   .    so a schedule may write from clock 2 on
+//   store_o.load          .   .   1       1   1   .   .    so a schedule may write from clock 2 on
 module cp_key_slots
   import cp_slots_pkg::*;
 #(
@@ -94,7 +94,7 @@ module cp_key_slots
         step_q   <= step_q + 1'b1;
       end
 
-      store_o.load <= loading_q && is_built_q;
+      store_o.load <= loading_q && !key_ready_i && is_built_q;
       store_o.wipe <= stepping && !full[wiped_slot];
       store_o.slot <= loading_q ? load_slot_q : wiped_slot;
       store_o.row  <= 8'(step_q >> SlotBits);

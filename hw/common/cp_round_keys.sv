@@ -71,9 +71,12 @@ module cp_round_keys
   endfunction
 
   if (Passes == 1) begin : gen_unrolled
-    // The round's number is decoded in two steps, each of one 4-input LUT. Its low bits pick a
-    // strobe as the write sets out. Each round then needs only its strobe and the top three bits.
-    localparam int GroupBits = RoundBits < 3 ? RoundBits : 3;
+    // The round's number is decoded in two clocks, so that one small LUT feeds each write enable.
+    // For a key of one word, its low bits pick a strobe as the write sets out, and each round needs
+    // only its strobe and the top three bits. Several words would each need their own strobes, so
+    // there a round compares the whole number instead, a clock ahead.
+    localparam bit Ahead = Words > 1;
+    localparam int GroupBits = Ahead || RoundBits < 3 ? RoundBits : 3;
     localparam int Strobes = 2 ** (RoundBits - GroupBits);
 
     typedef struct packed {
@@ -95,17 +98,18 @@ module cp_round_keys
 
     for (genvar n = 0; n <= relay_of(Unroll - 1); n++) begin : gen_relay
       /* verilator lint_off UNUSEDSIGNAL */
-      order_t order_q;  // the last relay's rounds may not need every strobe
-      slot_t slot_q;    // this and word_q come with the rounds' own write_q
+      order_t order_d, order_q;  // the last relay's rounds may not need all of it
+      slot_t slot_q;             // this and word_q come with the rounds' own write_q
       /* verilator lint_on UNUSEDSIGNAL */
       logic [WordBits-1:0] word, word_q;
       if (n == 0) begin : gen_first
-        always_ff @(posedge clk_i) {order_q, word} <= {order, written};
+        assign order_d = order;
+        always_ff @(posedge clk_i) word <= written;
       end else begin : gen_next
-        always_ff @(posedge clk_i) order_q <= gen_relay[n-1].order_q;
-        assign word = gen_relay[n-1].word_q;
+        assign order_d = gen_relay[n-1].order_q;
+        assign word    = gen_relay[n-1].word_q;
       end
-      always_ff @(posedge clk_i) {slot_q, word_q} <= {order_q.slot, word};
+      always_ff @(posedge clk_i) {order_q, slot_q, word_q} <= {order_d, order_q.slot, word};
     end
 
     for (genvar r = 0; r < Unroll; r++) begin : gen_round
@@ -113,8 +117,13 @@ module cp_round_keys
 
       logic in_group, wiped;
       logic [Words-1:0] write_q;
-      assign in_group = gen_relay[Relay].order_q.group == GroupBits'(r / Strobes);
-      assign wiped    = Slots > 1 && gen_relay[Relay].order_q.wipe;
+      logic [GroupBits-1:0] group;
+
+      assign group = Ahead ? gen_relay[Relay].order_d.group : gen_relay[Relay].order_q.group;
+      assign wiped = Slots > 1 && gen_relay[Relay].order_q.wipe;
+      cp_cut #(.On(Ahead)) u_in_group (
+        .clk_i, .d_i(group == GroupBits'(r / Strobes)), .q_o(in_group)
+      );
 
       // Written as a conditional, this would be mapped to the flip-flop's slower reset pin.
       always_ff @(posedge clk_i) begin

@@ -33,8 +33,8 @@ def serial_cores():
     return cases([catalogue()["aes-compact-tower"], catalogue()["present-compact"]], named)
 
 
-def bare_core(design):
-    return Model(design.core.top, rtl.core_sources(design), design.core_parameters)
+def bare_core(design, **parameters):
+    return Model(design.core.top, rtl.core_sources(design), design.core_parameters | parameters)
 
 
 def core_in(wrapper, design, free_wires=()):

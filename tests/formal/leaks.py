@@ -12,6 +12,7 @@ from formal.netlist import Netlist
 ONE, CLEAN, STALE, ZERO = range(4)
 _WITH_INVERSE = np.array([[ONE, ZERO], [CLEAN, CLEAN], [STALE, STALE], [ZERO, ONE]], np.uint8)
 LONGEST_WAIT = 3000  # clocks
+SECRET = "secret"  # in place of an input's value: it is as STALE as the old state
 
 
 def influences(model, folder, sources, sinks):
@@ -55,10 +56,28 @@ def leftovers(model, folder, *procedures, idle=()):
     awaited = {clocks for steps in procedures for clocks, _ in steps if isinstance(clocks, str)}
     netlist = Netlist(model, folder, ["chformal -remove", *expose(awaited)])
     layers, renumbered = _layers(netlist)
-    return [_stale_after(steps, idle, netlist, layers, renumbered) for steps in procedures]
+    ends = (_after(steps, idle, netlist, layers, renumbered) for steps in procedures)
+    return [
+        {netlist.state_names[n] for n in np.flatnonzero(literals[netlist.latches[:, 0]] == STALE)}
+        for literals in ends
+    ]
 
 
-def _stale_after(steps, idle, netlist, layers, renumbered):
+def reveals(model, folder, output, *procedures):
+    """For each procedure, whether `output` may then depend on the earlier state or on a SECRET.
+
+    Procedures are as for `leftovers`. The output must come straight from flip-flops.
+    """
+    netlist = Netlist(model, folder, ["chformal -remove"])
+    layers, renumbered = _layers(netlist)
+    bits = np.array(netlist.outputs[output])
+    assert np.isin(bits // 2, netlist.latches[:, 0] // 2).all(), f"{output} is not a register"
+    ends = (_after(steps, (), netlist, layers, renumbered) for steps in procedures)
+    return [bool((literals[bits] == STALE).any()) for literals in ends]
+
+
+def _after(steps, idle, netlist, layers, renumbered):
+    """What is known of each flip-flop after the steps, by its literal."""
     nodes = np.full((netlist.size, 2), CLEAN, np.uint8)
     literals = nodes.reshape(-1)
     state, next_state = netlist.latches[:, 0] // 2, renumbered[netlist.latches[:, 1]]
@@ -70,7 +89,8 @@ def _stale_after(steps, idle, netlist, layers, renumbered):
             nodes[np.array(bits) // 2] = CLEAN
         for name, value in given.items():
             for n, literal in enumerate(netlist.inputs[name]):
-                nodes[literal // 2] = _WITH_INVERSE[ONE if value >> n & 1 else ZERO]
+                known = STALE if value is SECRET else ONE if value >> n & 1 else ZERO
+                nodes[literal // 2] = _WITH_INVERSE[known]
         for _ in range(clocks if awaited is None else LONGEST_WAIT):
             for results, a, b in layers:
                 known = np.maximum(literals.take(a), literals.take(b))
@@ -80,7 +100,7 @@ def _stale_after(steps, idle, netlist, layers, renumbered):
             nodes[state] = _WITH_INVERSE.take(literals.take(next_state), axis=0)
         else:
             assert awaited is None, f"{clocks} is not zero after {LONGEST_WAIT} clocks"
-    return {netlist.state_names[n] for n in np.flatnonzero(nodes[state, 0] == STALE)}
+    return literals
 
 
 def _layers(netlist):
