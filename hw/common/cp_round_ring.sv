@@ -8,9 +8,9 @@
 //   clock Lead + ring_latency()         the result is on tail_i
 //   clock Lead + ring_latency() + Trail valid_o; the parent's output logic takes Trail clocks
 //
-// Place p is p clocks behind head_o, and is empty or holds a block. A block that comes
-// round again has right of way at the head, so ready_o is low Lead clocks before. With two passes,
-// two places and no Lead or Trail:
+// Place p is p clocks behind head_o, and is empty or holds a block. A block that comes round again
+// has right of way at the head, so ready_o is low Lead clocks before. With two passes, two places
+// and no Lead or Trail:
 //
 //   clock      0   1   2   3   4   5   6
 //   valid_i    1   1   1   1   1   .   .

@@ -15,7 +15,7 @@ module cp_3des_core
   parameter int         Unroll   = cp_3des_pkg::rounds(int'(largest_key_size(KeySizes))),
   parameter int         Stages   = cp_3des_pkg::max_stages(Decrypt),
   parameter int         Lanes    = 1,
-  parameter int         Slots    = 1        // keys held at once
+  parameter int         Slots    = 1  // keys held at once
 ) (
   input  logic                clk_i,
   input  logic                rst_i,
@@ -31,8 +31,8 @@ module cp_3des_core
   input  logic [Lanes*64-1:0] block_i,
   output logic                valid_o,
   output logic [Lanes*64-1:0] block_o,
-  input  logic [4:0]         key_slot_i = '0,  // these two are ignored with one slot
-  input  logic [4:0]         slot_i     = '0
+  input  logic [4:0]          key_slot_i = '0,  // these two are ignored with one slot
+  input  logic [4:0]          slot_i     = '0
 );
   import cp_3des_math_pkg::*;
 
@@ -85,8 +85,7 @@ module cp_3des_core
     );
 
     cp_slot_key #(.WordBits(48), .Slots(Slots)) u_whitening (
-      .clk_i, .store_i(store), .write_i(key_whiten), .word_i(key_word),
-      .slot_i, .key_o(whitening)
+      .clk_i, .store_i(store), .write_i(key_whiten), .word_i(key_word), .slot_i, .key_o(whitening)
     );
 
     // The mask is used behind the last round, which may be across the chip, so it gets two clocks.

@@ -14,7 +14,7 @@ module cp_aes_core
   parameter int         Unroll   = cp_aes_pkg::rounds(int'(largest_key_size(KeySizes))),
   parameter int         Stages   = cp_aes_pkg::table_stages(Decrypt),
   parameter int         Lanes    = 1,
-  parameter int         Slots    = 1        // keys held at once
+  parameter int         Slots    = 1  // keys held at once
 ) (
   input  logic                 clk_i,
   input  logic                 rst_i,
@@ -28,8 +28,8 @@ module cp_aes_core
   input  logic [Lanes*128-1:0] block_i,
   output logic                 valid_o,
   output logic [Lanes*128-1:0] block_o,
-  input  logic [4:0]          key_slot_i = '0,  // these two are ignored with one slot
-  input  logic [4:0]          slot_i     = '0
+  input  logic [4:0]           key_slot_i = '0,  // these two are ignored with one slot
+  input  logic [4:0]           slot_i     = '0
 );
   localparam int Rounds = cp_aes_pkg::rounds(int'(largest_key_size(KeySizes)));
   localparam int MaxSkip = Rounds - cp_aes_pkg::rounds(KeySizes[0] ? 0 : KeySizes[1] ? 1 : 2);
@@ -99,8 +99,7 @@ module cp_aes_core
     );
 
     cp_slot_key #(.WordBits(32), .Words(4), .Slots(Slots)) u_whitening (
-      .clk_i, .store_i(store), .write_i(key_whiten), .word_i(key_word),
-      .slot_i, .key_o(whitening)
+      .clk_i, .store_i(store), .write_i(key_whiten), .word_i(key_word), .slot_i, .key_o(whitening)
     );
     assign whitened = block_i ^ {Lanes{whitening}};
 
@@ -109,8 +108,7 @@ module cp_aes_core
       .Trail(int'(Stages == 0)), .MaxSkip(MaxSkip), .Slots(Slots)
     ) u_ring (
       .clk_i, .rst_i, .key_ready_i(has_key), .slot_i, .skip_i(skip),
-      .valid_i, .ready_o, .valid_o, .block_i(whitened), .head_o(head),
-      .tail_i(tail), .pass_o(tag)
+      .valid_i, .ready_o, .valid_o, .block_i(whitened), .head_o(head), .tail_i(tail), .pass_o(tag)
     );
 
     // The block that enters the last built round is on its last pass, so this is its last round.

@@ -15,7 +15,7 @@ module cp_rc6_core
   parameter int         Unroll   = cp_rc6_pkg::rounds(0),
   parameter int         Stages   = cp_rc6_pkg::max_stages(Decrypt),
   parameter int         Lanes    = 1,
-  parameter int         Slots    = 1        // keys held at once
+  parameter int         Slots    = 1  // keys held at once
 ) (
   input  logic                 clk_i,
   input  logic                 rst_i,
@@ -29,8 +29,8 @@ module cp_rc6_core
   input  logic [Lanes*128-1:0] block_i,
   output logic                 valid_o,
   output logic [Lanes*128-1:0] block_o,
-  input  logic [4:0]          key_slot_i = '0,  // these two are ignored with one slot
-  input  logic [4:0]          slot_i     = '0
+  input  logic [4:0]           key_slot_i = '0,  // these two are ignored with one slot
+  input  logic [4:0]           slot_i     = '0
 );
   localparam int Rounds = cp_rc6_pkg::rounds(0);
 
@@ -100,8 +100,7 @@ module cp_rc6_core
     );
 
     cp_slot_key #(.WordBits(32), .Words(2), .Slots(Slots)) u_entry_key (
-      .clk_i, .store_i(store), .write_i(write_entry), .word_i(key_word),
-      .slot_i, .key_o(entry_key)
+      .clk_i, .store_i(store), .write_i(write_entry), .word_i(key_word), .slot_i, .key_o(entry_key)
     );
     cp_slot_key #(.WordBits(32), .Words(2), .Slots(Slots), .Registered(1'b1)) u_exit_key (
       .clk_i, .store_i(store), .write_i(write_exit), .word_i(key_word),

@@ -14,7 +14,7 @@ module cp_serpent_core
   parameter int         Unroll   = cp_serpent_pkg::rounds(int'(largest_key_size(KeySizes))),
   parameter int         Stages   = cp_serpent_pkg::max_stages(Decrypt),
   parameter int         Lanes    = 1,
-  parameter int         Slots    = 1        // keys held at once
+  parameter int         Slots    = 1  // keys held at once
 ) (
   input  logic                 clk_i,
   input  logic                 rst_i,
@@ -28,8 +28,8 @@ module cp_serpent_core
   input  logic [Lanes*128-1:0] block_i,
   output logic                 valid_o,
   output logic [Lanes*128-1:0] block_o,
-  input  logic [4:0]          key_slot_i = '0,  // these two are ignored with one slot
-  input  logic [4:0]          slot_i     = '0
+  input  logic [4:0]           key_slot_i = '0,  // these two are ignored with one slot
+  input  logic [4:0]           slot_i     = '0
 );
   localparam int Rounds = cp_serpent_pkg::rounds(int'(largest_key_size(KeySizes)));
 
@@ -84,8 +84,7 @@ module cp_serpent_core
     );
 
     cp_slot_key #(.WordBits(128), .Slots(Slots)) u_whitening (
-      .clk_i, .store_i(store), .write_i(key_whiten), .word_i(whole_key),
-      .slot_i, .key_o(whitening)
+      .clk_i, .store_i(store), .write_i(key_whiten), .word_i(whole_key), .slot_i, .key_o(whitening)
     );
 
     cp_round_ring #(

@@ -15,7 +15,7 @@ module cp_twofish_core
   parameter int         Unroll   = cp_twofish_pkg::rounds(int'(largest_key_size(KeySizes))),
   parameter int         Stages   = cp_twofish_pkg::max_stages(Decrypt),
   parameter int         Lanes    = 1,
-  parameter int         Slots    = 1        // keys held at once
+  parameter int         Slots    = 1  // keys held at once
 ) (
   input  logic                 clk_i,
   input  logic                 rst_i,
@@ -29,8 +29,8 @@ module cp_twofish_core
   input  logic [Lanes*128-1:0] block_i,
   output logic                 valid_o,
   output logic [Lanes*128-1:0] block_o,
-  input  logic [4:0]          key_slot_i = '0,  // these two are ignored with one slot
-  input  logic [4:0]          slot_i     = '0
+  input  logic [4:0]           key_slot_i = '0,  // these two are ignored with one slot
+  input  logic [4:0]           slot_i     = '0
 );
   localparam int Rounds = cp_twofish_pkg::rounds(int'(largest_key_size(KeySizes)));
 
