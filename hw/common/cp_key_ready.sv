@@ -13,6 +13,7 @@
 //   clock        0   1   2  ...  n  n+1 n+2 n+3
 //   load_i       1   .   .       .   .   .   .
 //   expanded_i   .   .   .       1   .   .   .
+//   stored_o     .   .   .       .   .   1   .    ready_o rises next, but for a load or a reset
 //   ready_o      1   .   .       .   .   .   1
 module cp_key_ready #(
   parameter int StoreClocks = 3
@@ -21,14 +22,15 @@ module cp_key_ready #(
   input  logic rst_i,
   input  logic load_i,
   input  logic expanded_i,
+  output logic stored_o,
   output logic ready_o
 );
-  logic dropped, stored;
+  logic dropped;
   assign dropped = rst_i || load_i;
 
   cp_valid_delay #(.Clocks(StoreClocks)) u_storing (
-    .clk_i, .rst_i(dropped), .d_i(expanded_i), .q_o(stored)
+    .clk_i, .rst_i(dropped), .d_i(expanded_i), .q_o(stored_o)
   );
 
-  always_ff @(posedge clk_i) ready_o <= !dropped && (ready_o || stored);
+  always_ff @(posedge clk_i) ready_o <= !dropped && (ready_o || stored_o);
 endmodule

@@ -12,6 +12,7 @@
 //   clock                 0   1   2  ... n-1  n  n+1 n+2
 //   load_i                1   .   .       .   .   .   .
 //   key_slot_i            3
+//   key_stored_i          .   .   .       1   .   .   .
 //   key_ready_i           1   .   .       .   1   1   1
 //   has_key_o of slot 3   1   .   .       .   1   1   1
 //   store_o.load          .   .   1       1   1   .   .    so a schedule may write from clock 2 on
@@ -26,15 +27,16 @@ module cp_key_slots
   parameter int         Slots    = 1
 ) (
   /* verilator lint_off UNUSEDSIGNAL */
-  input  logic       clk_i,  // one slot uses only key_ready_i
+  input  logic       clk_i,  // one slot uses only key_ready_i, and several use all but that
   input  logic       rst_i,
   input  logic       load_i,
   input  slot_t      key_slot_i,
   input  logic [1:0] key_size_i,
   input  logic       decrypt_i,
   input  slot_t      slot_i,
-  /* verilator lint_on UNUSEDSIGNAL */
+  input  logic       key_stored_i,  // these two are cp_key_ready's outputs
   input  logic       key_ready_i,
+  /* verilator lint_on UNUSEDSIGNAL */
   output logic       has_key_o,
   output store_t     store_o
 );
@@ -47,14 +49,14 @@ module cp_key_slots
 
     // The latest load. One into a slot that is not built must not land in another.
     logic [2:0] shape, shape_q;
-    logic loading_q, is_built_q, loaded;
+    logic loading_q, is_built_q, completes;
     slot_t load_slot_q;
 
-    assign shape  = {Decrypt && decrypt_i, cp_common_pkg::built_key_size(KeySizes, key_size_i)};
-    assign loaded = key_ready_i && is_built_q;
+    assign shape     = {Decrypt && decrypt_i, cp_common_pkg::built_key_size(KeySizes, key_size_i)};
+    assign completes = key_stored_i && !load_i;
 
     always_ff @(posedge clk_i) begin
-      loading_q <= !rst_i && (load_i || (loading_q && !key_ready_i));
+      loading_q <= !rst_i && (load_i || (loading_q && !key_stored_i));
       if (load_i) begin
         shape_q     <= shape;
         load_slot_q <= key_slot_i;
@@ -62,7 +64,6 @@ module cp_key_slots
       end
     end
 
-    // full_q learns of a load a clock after key_ready_i, so has_key_o looks at both.
     logic [Slots-1:0] full_q;
     logic [31:0] full;
 
@@ -70,12 +71,12 @@ module cp_key_slots
       logic emptied;
       assign emptied = rst_i || (load_i && (key_slot_i == slot_t'(s) || shape != shape_q));
       always_ff @(posedge clk_i) begin
-        full_q[s] <= !emptied && (full_q[s] || (loaded && load_slot_q == slot_t'(s)));
+        full_q[s] <= !emptied && (full_q[s] || (completes && load_slot_q == slot_t'(s)));
       end
     end
 
     assign full      = 32'(full_q);
-    assign has_key_o = full[slot_i] || (loaded && slot_i == load_slot_q);
+    assign has_key_o = full[slot_i];
 
     // The wipe.
     logic [$clog2(Steps)-1:0] step_q;  // the row above the slot
@@ -94,7 +95,7 @@ module cp_key_slots
         step_q   <= step_q + 1'b1;
       end
 
-      store_o.load <= loading_q && !key_ready_i && is_built_q;
+      store_o.load <= loading_q && is_built_q;
       store_o.wipe <= stepping && !full[wiped_slot];
       store_o.slot <= loading_q ? load_slot_q : wiped_slot;
       store_o.row  <= 8'(step_q >> SlotBits);

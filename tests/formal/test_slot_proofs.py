@@ -50,11 +50,15 @@ FAULTS = {
     ),
     "a slot that is not built lands in another": (
         UNROLLED,
-        ("cp_key_slots.sv", "!key_ready_i && is_built_q;", "!key_ready_i;"),
+        ("cp_key_slots.sv", "loading_q && is_built_q;", "loading_q;"),
     ),
     "a new direction keeps the other slots": (
         UNROLLED,
         ("cp_key_slots.sv", " || shape != shape_q", ""),
+    ),
+    "a load that is interrupted in its last clock counts": (
+        UNROLLED,
+        ("cp_key_slots.sv", "key_stored_i && !load_i", "key_stored_i"),
     ),
     "a reset keeps the slots": (UNROLLED, ("cp_key_slots.sv", "emptied = rst_i ||", "emptied =")),
 }

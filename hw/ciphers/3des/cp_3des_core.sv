@@ -62,18 +62,19 @@ module cp_3des_core
     half_t key_mask, mask;
     state_t [Lanes-1:0] entering, head, tail;
     logic [Places-1:0][tag_bits(Passes, Slots)-1:0] tag;
-    logic has_key;
+    logic key_stored, has_key;
     store_t store;
 
     cp_key_slots #(.KeySizes(KeySizes), .Decrypt(Decrypt), .Rows(Passes), .Slots(Slots)) u_slots (
       .clk_i, .rst_i, .load_i(key_load_i), .key_slot_i, .key_size_i, .decrypt_i, .slot_i,
-      .key_ready_i(key_ready_o), .has_key_o(has_key), .store_o(store)
+      .key_stored_i(key_stored), .key_ready_i(key_ready_o), .has_key_o(has_key), .store_o(store)
     );
 
     cp_3des_key_schedule #(.KeySizes(KeySizes), .Decrypt(Decrypt)) u_schedule (
       .clk_i, .rst_i, .load_i(key_load_i), .key_i(key_i[191:0]), .key_size_i, .decrypt_i,
-      .ready_o(key_ready_o), .mask_o(key_mask), .mask_is_final_o(mask_is_final),
-      .whiten_o(key_whiten), .write_o(key_write), .round_o(key_round), .word_o(key_word)
+      .stored_o(key_stored), .ready_o(key_ready_o), .mask_o(key_mask),
+      .mask_is_final_o(mask_is_final), .whiten_o(key_whiten), .write_o(key_write),
+      .round_o(key_round), .word_o(key_word)
     );
 
     cp_round_keys #(

@@ -21,6 +21,7 @@ module cp_3des_key_schedule
   input  logic [191:0] key_i,
   input  logic [1:0]   key_size_i,
   input  logic         decrypt_i,
+  output logic         stored_o,
   output logic         ready_o,
   output half_t        mask_o,
   output logic         mask_is_final_o,  // for one clock
@@ -68,6 +69,6 @@ module cp_3des_key_schedule
   assign mask_o = left_mask_q;
 
   cp_key_ready #(.StoreClocks(3)) u_ready (
-    .clk_i, .rst_i, .load_i, .expanded_i(valid && last), .ready_o
+    .clk_i, .rst_i, .load_i, .expanded_i(valid && last), .stored_o, .ready_o
   );
 endmodule

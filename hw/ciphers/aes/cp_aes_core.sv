@@ -73,12 +73,12 @@ module cp_aes_core
     logic [127:0] whitening, round_key[Unroll];
     logic [Lanes*128-1:0] whitened, head, tail;
     logic [Places-1:0][tag_bits(Passes, Slots)-1:0] tag;
-    logic has_key;
+    logic key_stored, has_key;
     store_t store;
 
     cp_key_slots #(.KeySizes(KeySizes), .Decrypt(Decrypt), .Rows(Passes), .Slots(Slots)) u_slots (
       .clk_i, .rst_i, .load_i(key_load_i), .key_slot_i, .key_size_i, .decrypt_i, .slot_i,
-      .key_ready_i(key_ready_o), .has_key_o(has_key), .store_o(store)
+      .key_stored_i(key_stored), .key_ready_i(key_ready_o), .has_key_o(has_key), .store_o(store)
     );
 
     cp_aes_key_schedule #(
@@ -86,8 +86,8 @@ module cp_aes_core
       .Tower(Stages > cp_aes_pkg::table_stages(Decrypt))
     ) u_schedule (
       .clk_i, .rst_i, .load_i(key_load_i), .key_i, .key_size_i, .decrypt_i,
-      .ready_o(key_ready_o), .decrypt_o(decrypt), .skip_o(skip), .whiten_o(key_whiten),
-      .write_o(key_write), .round_o(key_round), .word_o(key_word)
+      .stored_o(key_stored), .ready_o(key_ready_o), .decrypt_o(decrypt), .skip_o(skip),
+      .whiten_o(key_whiten), .write_o(key_write), .round_o(key_round), .word_o(key_word)
     );
 
     cp_round_keys #(

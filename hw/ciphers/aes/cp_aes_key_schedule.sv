@@ -18,6 +18,7 @@ module cp_aes_key_schedule
   input  logic [255:0] key_i,
   input  logic [1:0]   key_size_i,
   input  logic         decrypt_i,
+  output logic         stored_o,
   output logic         ready_o,
   output logic         decrypt_o,
   output logic [3:0]   skip_o,    // rounds that this key size leaves out
@@ -110,6 +111,6 @@ module cp_aes_key_schedule
   end
 
   cp_key_ready #(.StoreClocks(4)) u_ready (
-    .clk_i, .rst_i, .load_i, .expanded_i(finishing_q), .ready_o
+    .clk_i, .rst_i, .load_i, .expanded_i(finishing_q), .stored_o, .ready_o
   );
 endmodule

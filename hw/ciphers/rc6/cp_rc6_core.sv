@@ -58,18 +58,19 @@ module cp_rc6_core
     logic [63:0] early_key[Unroll], late_key[Unroll];
     logic [Lanes*128-1:0] whitened, head, tail;
     logic [Places-1:0][tag_bits(Passes, Slots)-1:0] tag;
-    logic has_key;
+    logic key_stored, has_key;
     store_t store;
 
     cp_key_slots #(.KeySizes(KeySizes), .Decrypt(Decrypt), .Rows(Passes), .Slots(Slots)) u_slots (
       .clk_i, .rst_i, .load_i(key_load_i), .key_slot_i, .key_size_i, .decrypt_i, .slot_i,
-      .key_ready_i(key_ready_o), .has_key_o(has_key), .store_o(store)
+      .key_stored_i(key_stored), .key_ready_i(key_ready_o), .has_key_o(has_key), .store_o(store)
     );
 
     cp_rc6_key_schedule #(.KeySizes(KeySizes), .Decrypt(Decrypt)) u_schedule (
       .clk_i, .rst_i, .load_i(key_load_i), .key_i, .key_size_i, .decrypt_i,
-      .ready_o(key_ready_o), .decrypt_o(decrypt), .write_entry_o(write_entry),
-      .write_exit_o(write_exit), .write_o(key_write), .round_o(key_round), .word_o(key_word)
+      .stored_o(key_stored), .ready_o(key_ready_o), .decrypt_o(decrypt),
+      .write_entry_o(write_entry), .write_exit_o(write_exit), .write_o(key_write),
+      .round_o(key_round), .word_o(key_word)
     );
 
     // Each direction has its own store, and fills the other's with zeros: registers cost less than

@@ -16,6 +16,7 @@ module cp_rc6_key_schedule
   input  logic [255:0] key_i,
   input  logic [1:0]   key_size_i,
   input  logic         decrypt_i,
+  output logic         stored_o,
   output logic         ready_o,
   output logic         decrypt_o,
   output logic [1:0]   write_entry_o,  // one-hot half of the entry's key,
@@ -67,6 +68,6 @@ module cp_rc6_key_schedule
   end
 
   cp_key_ready #(.StoreClocks(4)) u_ready (
-    .clk_i, .rst_i, .load_i, .expanded_i(last), .ready_o
+    .clk_i, .rst_i, .load_i, .expanded_i(last), .stored_o, .ready_o
   );
 endmodule

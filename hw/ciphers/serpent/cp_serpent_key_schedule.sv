@@ -16,6 +16,7 @@ module cp_serpent_key_schedule
   input  logic [255:0] key_i,
   input  logic [1:0]   key_size_i,
   input  logic         decrypt_i,
+  output logic         stored_o,
   output logic         ready_o,
   output logic         decrypt_o,
   output logic         whiten_o,  // whole_o is the whitening key
@@ -74,6 +75,6 @@ module cp_serpent_key_schedule
   assign late_o  = swap_q ? {key_q[3], key_q[1]} : {key_q[2], key_q[0]};
 
   cp_key_ready #(.StoreClocks(3)) u_ready (
-    .clk_i, .rst_i, .load_i, .expanded_i(valid && is_k32), .ready_o
+    .clk_i, .rst_i, .load_i, .expanded_i(valid && is_k32), .stored_o, .ready_o
   );
 endmodule

@@ -57,19 +57,19 @@ module cp_twofish_core
     state_t whiten_in, whiten_out;
     logic [Lanes*128-1:0] head, tail;
     logic [Places-1:0][tag_bits(Passes, Slots)-1:0] tag;
-    logic has_key;
+    logic key_stored, has_key;
     store_t store;
 
     cp_key_slots #(.KeySizes(KeySizes), .Decrypt(Decrypt), .Rows(256), .Slots(Slots)) u_slots (
       .clk_i, .rst_i, .load_i(key_load_i), .key_slot_i, .key_size_i, .decrypt_i, .slot_i,
-      .key_ready_i(key_ready_o), .has_key_o(has_key), .store_o(store)
+      .key_stored_i(key_stored), .key_ready_i(key_ready_o), .has_key_o(has_key), .store_o(store)
     );
 
     cp_twofish_key_schedule #(.KeySizes(KeySizes), .Decrypt(Decrypt)) u_schedule (
       .clk_i, .rst_i, .load_i(key_load_i), .key_i, .key_size_i, .decrypt_i,
-      .ready_o(key_ready_o), .decrypt_o(decrypt), .whiten_o(key_whiten),
-      .write_o(key_write), .round_o(key_round), .pair_o(key_pair),
-      .fill_o(new_fill), .sbox_key_o(new_sbox_key)
+      .stored_o(key_stored), .ready_o(key_ready_o), .decrypt_o(decrypt), .whiten_o(key_whiten),
+      .write_o(key_write), .round_o(key_round), .pair_o(key_pair), .fill_o(new_fill),
+      .sbox_key_o(new_sbox_key)
     );
 
     cp_twofish_round_keys #(

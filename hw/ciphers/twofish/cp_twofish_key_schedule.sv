@@ -19,6 +19,7 @@ module cp_twofish_key_schedule
   /* verilator lint_on UNUSEDSIGNAL */
   input  logic [1:0]   key_size_i,
   input  logic         decrypt_i,
+  output logic         stored_o,
   output logic         ready_o,
   output logic         decrypt_o,
   output logic [3:0]   whiten_o,     // one-hot: pair_o whitens the input (0, 1) or the output
@@ -72,7 +73,8 @@ module cp_twofish_key_schedule
   end
 
   cp_key_ready #(.StoreClocks(cp_twofish_pkg::key_clocks(0) - KeyWords - Entries - 1)) u_ready (
-    .clk_i, .rst_i, .load_i, .expanded_i(phase_q[MakingEntries] && phase_ends_q), .ready_o
+    .clk_i, .rst_i, .load_i, .expanded_i(phase_q[MakingEntries] && phase_ends_q),
+    .stored_o, .ready_o
   );
 
   logic [ListWords-1:0][31:0] sbox_key;

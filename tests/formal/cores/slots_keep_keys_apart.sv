@@ -52,7 +52,7 @@ module slots_keep_keys_apart
   );
 
   // ---- The parts, joined as in a core.
-  logic key_ready, has_key, ready, entry_key, exit_key, long_key_q, decrypt_q;
+  logic key_stored, key_ready, has_key, ready, entry_key, exit_key, long_key_q, decrypt_q;
   logic [Words-1:0] round_key[Unroll];
   logic [Places-1:0][tag_bits(Passes, Slots)-1:0] tag;
   store_t store;
@@ -62,11 +62,12 @@ module slots_keep_keys_apart
   assign skip = long_key_q ? '0 : round_t'(Skip);
 
   cp_key_ready #(.StoreClocks(2)) u_ready (
-    .clk_i, .rst_i, .load_i(key_load_i), .expanded_i, .ready_o(key_ready)
+    .clk_i, .rst_i, .load_i(key_load_i), .expanded_i, .stored_o(key_stored), .ready_o(key_ready)
   );
   cp_key_slots #(.KeySizes(3'b011), .Rows(Passes), .Slots(Slots)) u_slots (
     .clk_i, .rst_i, .load_i(key_load_i), .key_slot_i, .key_size_i(2'(long_key_i)), .decrypt_i,
-    .slot_i, .key_ready_i(key_ready), .has_key_o(has_key), .store_o(store)
+    .slot_i, .key_stored_i(key_stored), .key_ready_i(key_ready), .has_key_o(has_key),
+    .store_o(store)
   );
   cp_round_keys #(
     .WordBits(1), .Words(Words), .Rounds(Rounds), .Unroll(Unroll), .Stages(Stages),
