@@ -1,15 +1,19 @@
 // All that cp_axis_aead needs with any cipher, from this folder.
 // Written by tools/generate_wrappers.py from each cipher.toml: do not edit.
 ../common/cp_common_pkg.sv
+../common/cp_slots_pkg.sv
 ../common/cp_stream_ring_pkg.sv
 ../common/cp_copy.sv
 ../common/cp_core_rules.sv
 ../common/cp_cut.sv
 ../common/cp_delay.sv
 ../common/cp_key_ready.sv
+../common/cp_key_slots.sv
 ../common/cp_multiplier.sv
 ../common/cp_round_keys.sv
 ../common/cp_round_ring.sv
+../common/cp_slot_key.sv
+../common/cp_slot_rules.sv
 ../common/cp_stream_ring.sv
 ../common/cp_valid_delay.sv
 ../prim/cp_prim_pkg.sv

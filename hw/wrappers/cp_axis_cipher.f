@@ -2,6 +2,7 @@
 // Written by tools/generate_wrappers.py from each cipher.toml: do not edit.
 ../common/cp_common_pkg.sv
 ../common/cp_low_latency_pkg.sv
+../common/cp_slots_pkg.sv
 ../common/cp_stream_ring_pkg.sv
 ../common/cp_copy.sv
 ../common/cp_core_rules.sv
@@ -9,10 +10,13 @@
 ../common/cp_delay.sv
 ../common/cp_grain_registers.sv
 ../common/cp_key_ready.sv
+../common/cp_key_slots.sv
 ../common/cp_low_latency_skeleton.sv
 ../common/cp_multiplier.sv
 ../common/cp_round_keys.sv
 ../common/cp_round_ring.sv
+../common/cp_slot_key.sv
+../common/cp_slot_rules.sv
 ../common/cp_stream_loader.sv
 ../common/cp_stream_phases.sv
 ../common/cp_stream_ring.sv
@@ -101,8 +105,10 @@
 ../ciphers/twofish/cp_twofish_round.sv
 ../ciphers/twofish/cp_twofish_round_keys.sv
 ../ciphers/twofish/cp_twofish_rs_code.sv
+../ciphers/twofish/cp_twofish_sbox_keys.sv
 ../ciphers/twofish/cp_twofish_sbox_rams.sv
 ../ciphers/twofish/cp_twofish_skew.sv
+../ciphers/twofish/cp_twofish_slot_rams.sv
 ../ciphers/aes/cp_aes_pkg.sv
 ../ciphers/aes/cp_aes_math_pkg.sv
 ../ciphers/aes/cp_aes_tower_pkg.sv
