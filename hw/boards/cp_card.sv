@@ -80,7 +80,7 @@ module cp_card
 
   cp_shell #(
     .Cipher(Cipher), .KeySizes(3'(KeySizes)), .Decrypt(1'(Decrypt)), .Unroll(Unroll),
-    .Stages(Stages), .Lanes(Lanes), .Modes(4'(Modes)), .BusWidth(BusWidth),
+    .Stages(Stages), .Lanes(Lanes), .Modes(4'(Modes)), .Slots(Slots), .BusWidth(BusWidth),
     .Board(Board), .BusKhz(BusKhz), .CoreKhz(CoreKhz), .BuildId(BuildId)
   ) u_shell (.*);
 endmodule

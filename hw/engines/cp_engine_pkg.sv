@@ -19,6 +19,12 @@ package cp_engine_pkg;
     logic [255:0] bits;
   } key_t;
 
+  // Where the host wants a job's key to be looked for and kept.
+  typedef struct packed {
+    logic       named;   // otherwise that is left to the engine
+    logic [4:0] number;  // from 0. A named slot is one that the design has
+  } slot_wish_t;
+
   typedef struct packed {
     // A sync job, or one that was refused. Its words are counted through, but never reach the
     // cipher, and its key is not loaded.
@@ -27,6 +33,7 @@ package cp_engine_pkg;
     cp_mode_pkg::mode_e mode;
     size_t              size;
     logic [127:0]       iv;
+    slot_wish_t         slot;
     key_t               key;
   } job_t;
 endpackage

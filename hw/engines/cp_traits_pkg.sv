@@ -48,6 +48,7 @@ package cp_traits_pkg;
     int                       unroll;
     int                       stages;
     int                       lanes;
+    int                       slots;   // the keys that it holds at once
   } traits_t;
 
   // The parameters of that second core.
@@ -57,6 +58,7 @@ package cp_traits_pkg;
     tweak_traits.unroll  = traits.tweak.unroll;
     tweak_traits.stages  = traits.tweak.stages;
     tweak_traits.lanes   = 1;
+    tweak_traits.slots   = 1;
   endfunction
 
   // An image's ciphers after its first. All have words of the same width.

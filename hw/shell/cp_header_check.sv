@@ -29,10 +29,13 @@ module cp_header_check
   localparam bit HasXts = has(Traits.operations, OpXtsEncrypt);
   localparam bit HasStream = has(Traits.operations, OpStream);
   localparam bit Resumable = Traits.stream.resumable;
+  localparam bit HasSlots = Traits.slots > 1;
   localparam extension_t Known = '{
       last_reserved: '0,
       tag_bytes: {8{Traits.nonces_and_tags}},
       reserved: '0,
+      key_slot: {8{HasSlots}},
+      reserved_flags: '0,
       counter_block: Traits.nonces_and_tags,
       counts_chunks: HasXts,
       resume: Resumable,
@@ -182,6 +185,14 @@ module cp_header_check
     else fault_o <= FaultNone;
   end
 
+  // A slot that the design lacks is no error. It counts as none.
+  cp_engine_pkg::slot_wish_t slot_q;
+
+  always_ff @(posedge clk_i) begin
+    slot_q.named  <= HasSlots && header_i.extension.key_slot inside {[8'd1 : 8'(Traits.slots)]};
+    slot_q.number <= HasSlots ? header_i.extension.key_slot[4:0] - 1'b1 : '0;
+  end
+
   // Without its bit 0, the one-hot key size reads 0, 1 or 2, which is the core's key_size_i.
   assign job_o = '{
           blank: blank_q,
@@ -189,6 +200,7 @@ module cp_header_check
           mode: Authenticates || ctr_q ? ModeCtr : optional_mode,
           size: '{whole: header_i.length[31:UnitByteBits], partial: partial_q},
           iv: header_i.iv,
+          slot: slot_q,
           key: '{decrypt: inverse, size: key_size_q[2:1], bits: header_i.key[255:0]}
       };
 endmodule

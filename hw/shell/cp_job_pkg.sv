@@ -21,7 +21,9 @@ package cp_job_pkg;
   typedef struct packed {
     logic [7:0]  last_reserved;
     logic [7:0]  tag_bytes;
-    logic [20:0] reserved;
+    logic [7:0]  reserved;
+    logic [7:0]  key_slot;  // from 1
+    logic [4:0]  reserved_flags;
     logic        counter_block;
     logic        counts_chunks;
     logic        resume;

@@ -64,11 +64,13 @@ module cp_register_file
         operations: traits.operations,
         sectors: cp_mode_pkg::has(traits.operations, cp_mode_pkg::OpXtsEncrypt),
         stream_state: traits.stream.resumable,
+        key_slots: traits.slots > 1,
         nonces_and_tags: traits.nonces_and_tags,
         several_ciphers: Further.count != 0,
         default: '0
     };
     bank_of[RegResources/4] = resources_t'{
+        key_slots: traits.slots > 1 ? 8'(traits.slots) : '0,
         further_ciphers: 8'(Further.count),
         state_units: traits.stream.resumable ? 8'(cp_stream_pkg::StateUnits) : '0,
         default: '0

@@ -82,7 +82,7 @@ package cp_registers_pkg;
     logic [2:0] unused_29;
     logic several_ciphers;
     logic nonces_and_tags;
-    logic [0:0] unused_26;
+    logic key_slots;
     logic stream_state;
     logic sectors;
     logic [23:0] operations;
@@ -92,7 +92,7 @@ package cp_registers_pkg;
     logic [7:0] unused_24;
     logic [7:0] state_units;
     logic [7:0] further_ciphers;
-    logic [7:0] unused_0;
+    logic [7:0] key_slots;
   } resources_t;
 
   typedef struct packed {

@@ -27,7 +27,8 @@ module cp_shell #(
   parameter logic [31:0] BuildId  = '0,
   parameter int          Core     = cp_cipher_pkg::Core,  // among the cipher's, from 0
   // A block cipher's modes besides ECB and CTR. Bits 0 to 3 build CBC, CFB, OFB and XTS.
-  parameter logic [3:0]  Modes    = '0
+  parameter logic [3:0]  Modes    = '0,
+  parameter int          Slots    = 1     // the keys that the core holds at once
 ) (
   input  logic                  axi_aclk,
   input  logic                  axi_aresetn,
@@ -71,7 +72,7 @@ module cp_shell #(
   import cp_registers_pkg::*;
 
   localparam cp_traits_pkg::traits_t Traits =
-      cp_cipher_pkg::traits(KeySizes, Decrypt, Unroll, Stages, Lanes, Modes);
+      cp_cipher_pkg::traits(KeySizes, Decrypt, Unroll, Stages, Lanes, Modes, Slots);
   localparam cp_traits_pkg::further_t Further = cp_cipher_pkg::further();
   localparam int WordBits = Lanes * Traits.block_bits;
   localparam int CrossingDepth = cp_prim_pkg::BankWords;
@@ -90,6 +91,8 @@ module cp_shell #(
     $fatal(1, "cp_shell: Lanes must be 1, as this core has only one");
   end else if ((Modes & ~cp_cipher_pkg::AllModes) != '0) begin : gen_check_modes
     $fatal(1, "cp_shell: Modes must name only modes that this core can have");
+  end else if (Slots < 1 || Slots > cp_cipher_pkg::MostSlots) begin : gen_check_slots
+    $fatal(1, "cp_shell: Slots must be at least 1, and no more than this core can have");
   end else if (Further.count != 0
                && WordBits != Further.ciphers[0].lanes * Further.ciphers[0].block_bits)
   begin : gen_check_word

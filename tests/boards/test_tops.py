@@ -52,7 +52,7 @@ def test_board_design_is_clean_under_verilator(make_top, board, name):
 
 
 def test_shell_and_mmcm_get_the_builds_parameters(make_top):
-    design = find_design("aes-inner-noxts-u2-s3-x4-w256")
+    design = find_design("aes-inner-noxts-u2-s3-x4-k3-w256")
     top = make_top("kcu116", design.name)
     result = top.verilator("--json-only", "--json-only-output", "tree.json")
     assert result.returncode == 0, result.stderr

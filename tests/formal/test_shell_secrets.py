@@ -57,7 +57,7 @@ REGISTERS_AND_TIMING = [
 ]
 PARSER_INPUT, JOB, MESSAGE = f"{PATH}.u_parser.in_data_i", f"{PATH}.job", f"{PATH}.message"
 BLOCK_JOB = f"{PATH}.block_job"
-JOB_BITS, BLOCK_JOB_BITS = 419, 268  # each cipher has its own of both
+JOB_BITS, BLOCK_JOB_BITS = 425, 268  # each cipher has its own of both
 
 
 def for_each_cipher(mask, width):
@@ -65,7 +65,7 @@ def for_each_cipher(mask, width):
 
 
 SECRET_BITS = {
-    JOB: for_each_cipher((1 << 256) - 1 | ((1 << 128) - 1) << 259, JOB_BITS),  # key and IV
+    JOB: for_each_cipher((1 << 256) - 1 | ((1 << 128) - 1) << 265, JOB_BITS),  # key and IV
     BLOCK_JOB: for_each_cipher((1 << 256) - 1, BLOCK_JOB_BITS),  # the key field's upper half
     MESSAGE: (1 << 128) - 1,  # tag
 }

@@ -105,6 +105,31 @@ def test_a_suffix_picks_one_key_size(typed, key_bits, unroll, shortest):
     assert designs.from_parameters(design.shell_parameters).name == shortest
 
 
+def test_a_suffix_gives_key_slots_and_one_slot_leaves_no_trace_in_the_parameters():
+    plain, slotted = map(designs.find_design, ("serpent-inner", "serpent-inner-k5"))
+    assert (plain.slots, slotted.slots) == (1, 5)
+    assert "Slots" not in plain.shell_parameters | plain.core_parameters
+    assert slotted.shell_parameters == plain.shell_parameters | {"Slots": 5}
+    assert slotted.core_parameters == plain.core_parameters | {"Slots": 5}
+    assert designs.from_parameters(slotted.shell_parameters).name == "serpent-inner-k5"
+    assert designs.from_parameters(plain.shell_parameters | {"Slots": 0}).name == "serpent-inner"
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("aes-mixed-k33", "the key slots must be 1 to 32, not 33"),
+        ("aes-mixed-k0", "the key slots must be 1 to 32, not 0"),
+        ("twofish-mixed-k16", "the key slots must be 1 to 8, not 16"),
+        ("aes-compact-k2", "its core has one key slot, not 2"),
+        ("trivium-b64-k2", "its core has one key slot, not 2"),
+    ],
+)
+def test_a_number_of_slots_that_the_core_cannot_have_is_refused(name, message):
+    with pytest.raises(UsageError, match=f"{name}: {message}"):
+        designs.find_design(name)
+
+
 @pytest.mark.parametrize(
     ("typed", "cause"),
     [

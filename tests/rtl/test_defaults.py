@@ -85,6 +85,7 @@ def test_the_defaults_stay_as_they_are(design, tmp_path):
         ("BusWidth", 64, "BusWidth must be"),
         ("Lanes", 3, "Lanes must be a power of two"),
         ("Modes", 1, "Modes must name only modes that this core can have"),
+        ("Slots", 2, "Slots must be at least 1, and no more"),
     ],
 )
 def test_an_illegal_parameter_is_refused_by_name(name, value, message):

@@ -17,6 +17,7 @@ package cp_cipher_pkg;
   localparam logic [2:0] AllKeySizes = 3'b{all_key_sizes:03b};
   localparam logic [3:0] AllModes = 4'b{all_modes:04b};
   localparam bit HasLanes = 1'b{has_lanes:d};
+  localparam int MostSlots = {core.max_slots};
 
   /* verilator lint_off UNUSEDSIGNAL */
   function automatic int default_unroll(logic [2:0] key_sizes);
@@ -42,7 +43,7 @@ _TRAITS_FUNCTION = """\
   /* verilator lint_off UNUSEDSIGNAL */
   function automatic traits_t {name}(
       logic [2:0] key_sizes, bit decrypt, int unroll, int stages, int lanes,
-      logic [3:0] modes = '0);
+      logic [3:0] modes = '0, int slots = 1);
     key_traits_t key_0 = '0, key_1 = '0, key_2 = '0;
     tweak_traits_t tweak = '0;
     cp_mode_pkg::operations_t operations = cp_mode_pkg::only(cp_mode_pkg::OpSync);
@@ -63,7 +64,8 @@ _TRAITS_FUNCTION = """\
         decrypt: decrypt,
         unroll: unroll,
         stages: stages,
-        lanes: lanes
+        lanes: lanes,
+        slots: slots
     }};
   endfunction
   /* verilator lint_on UNUSEDSIGNAL */
@@ -106,7 +108,7 @@ _STREAM = """\
 
 _FURTHER = """\
     further.ciphers[{place}] = {name}(
-        3'd{KeySizes}, 1'b{Decrypt:d}, {Unroll}, {Stages}, {Lanes}, 4'd{Modes});
+        3'd{KeySizes}, 1'b{Decrypt:d}, {Unroll}, {Stages}, {Lanes}, 4'd{Modes}, {Slots});
 """
 
 # By engine, the function that gives a mode's operations, where that is not cp_mode_pkg's.
@@ -156,7 +158,7 @@ def _function_name(part: Design) -> str:
 
 
 def _further(place: int, part: Design) -> str:
-    values = {"Modes": 0} | part.shell_parameters
+    values = {"Modes": 0, "Slots": 1} | part.shell_parameters
     return _FURTHER.format(place=place, name=_function_name(part), **values)
 
 

@@ -15,7 +15,7 @@ module {engine.select} #(
 ) (
 {engine.ports}
 );
-{engine.wires}{body}\
+{body}\
 endmodule
 """
 
@@ -30,16 +30,11 @@ _BLOCK_PORTS = """\
   input  logic [255:0] key_i,
   input  logic [1:0] key_size_i,
   input  logic [Width-1:0] block_i,
+  /* verilator lint_off UNUSEDSIGNAL */
+  input  logic [4:0] key_slot_i, slot_i,  // not every core has key slots
+  /* verilator lint_on UNUSEDSIGNAL */
   output logic key_ready_o, ready_o, valid_o,
   output logic [Width-1:0] block_o"""
-
-_BLOCK_WIRES = """\
-  // For a core with key slots. Under .*, not every tool gives a port its default.
-  /* verilator lint_off UNUSEDSIGNAL */
-  logic [4:0] key_slot_i, slot_i;
-  /* verilator lint_on UNUSEDSIGNAL */
-  assign {key_slot_i, slot_i} = '0;
-"""
 
 _AEAD_PORTS = """\
   input  logic clk_i, rst_i, job_valid_i, in_valid_i, out_pop_i, verdict_take_i, verdict_release_i,
@@ -70,11 +65,10 @@ class _Engine(NamedTuple):
     ports: str
     width: str = "Traits.lanes * Traits.block_bits"
     without_state: str = ""  # what stands in for the ports that only a resumable core has
-    wires: str = ""  # declared ahead of the cores
 
 
 _ENGINES = {
-    "block": _Engine("cp_cipher_select", _BLOCK_PORTS, wires=_BLOCK_WIRES),
+    "block": _Engine("cp_cipher_select", _BLOCK_PORTS),
     "aead": _Engine("cp_aead_select", _AEAD_PORTS),
     "stream": _Engine(
         "cp_stream_select",
@@ -127,6 +121,8 @@ def _body(design: Design) -> str:
         raise UsageError(f"{cipher.folder / 'cipher.toml'}: no core has a parameter {min(unknown)}")
     values = {name: f"Traits.{_TRAITS[name]}" for name in core.parameters}
     values |= {name: literal(value) for name, value in core.settings.items()}
+    if core.max_slots > 1:
+        values["Slots"] = "Traits.slots"
     settings = ",\n".join(f"    .{name}({value})" for name, value in values.items())
     refusal = design.kind.refusal(core)
     check = _CHECK.format(wrong=refusal[0], rule=refusal[1]) if refusal else ""

@@ -21,6 +21,7 @@ OPTIONAL_MODES = "cbc", "cfb", "ofb", TWO_CORE_MODE  # by their bits in the shel
 
 Count = Annotated[int, Meta(ge=1, le=255)]  # as a register holds it
 Stages = Annotated[int, Meta(ge=0, le=255)]
+Slots = Annotated[int, Meta(ge=1, le=32)]  # as five bits number them
 Name = Annotated[str, Meta(pattern=r"^[a-z0-9][a-z0-9_-]*\Z", max_length=100)]  # safe in any script
 Identifier = Annotated[str, Meta(pattern=r"^[A-Za-z][A-Za-z0-9]*\Z", max_length=100)]
 Engine = Literal["block", "aead", "stream"]
@@ -89,6 +90,7 @@ class Core(_Table):
     words_a_block: Count = 1
     nonces_and_tags: bool = False  # of an AEAD: a job may give its counter block and its tag's size
     slow_word_clocks: Count | None = None
+    max_slots: Slots = 1  # with more than one, the core has the parameter Slots
 
     def __post_init__(self) -> None:
         for field in ("package", "unrolls", *([] if self.is_stream else ["max_stages"])):
@@ -144,6 +146,7 @@ class Entry(_Table):
     optional_modes: frozenset[Name] | None = None  # by default all, or none without `decrypt`
     lanes: Count = 1
     released_lanes: Count | None = None  # that a release gave this name, if not `lanes`
+    slots: Slots = 1
     bus_bits: int = 128
     core: Annotated[int, Meta(ge=0)] = 0
     stages_for: dict[str, Stages] = {}

@@ -37,6 +37,8 @@ class Design:
     further: tuple["Design", ...] = ()
     part_name: str = field(default="", compare=False)  # of that first one
     released_lanes: int | None = field(default=None, compare=False)  # if its name once had others
+    slots: int = 1  # the keys that it holds at once
+    released_slots: int | None = field(default=None, compare=False)
 
     @property
     def parts(self) -> tuple["Design", ...]:
@@ -60,9 +62,10 @@ class Design:
         return any(meant.is_built_as(image) for meant in (self, released, without_modes))
 
     def as_released(self) -> "Design":
-        """With the lanes that its name had before they changed."""
+        """With the lanes and the slots that its name had before they changed."""
         further = tuple(part.as_released() for part in self.further)
-        return replace(self, lanes=self.released_lanes or self.lanes, further=further)
+        lanes, slots = self.released_lanes or self.lanes, self.released_slots or self.slots
+        return replace(self, lanes=lanes, slots=slots, further=further)
 
     def built_for(self, target: str) -> "Design":
         """As the flows measure it: the best Stages for 4-input LUTs may not be for 6-input ones."""
@@ -143,7 +146,13 @@ class Design:
             "Stages": self.stages,
             "Lanes": self.lanes,
             **({"Modes": mode_bits(self.optional_modes)} if self.optional_modes else {}),
+            **self._slots_parameter,
         }
+
+    @property
+    def _slots_parameter(self) -> dict[str, int]:
+        """Like Core and Modes, it is left out at its default, as records from before it have it."""
+        return {"Slots": self.slots} if self.slots != 1 else {}
 
     @property
     def all_parameters(self) -> list[dict[str, int]]:
@@ -154,7 +163,8 @@ class Design:
         """Of the bare core. Only the shell needs a stream core to be resumable."""
         own = {"Clocks": self.passes, "Width": self.word_bits, "Resumable": False}
         values = self.shell_parameters | own
-        return {name: values[name] for name in self.core.parameters} | self.core.settings
+        chosen = {name: values[name] for name in self.core.parameters}
+        return chosen | self.core.settings | self._slots_parameter
 
     def check(self) -> None:
         """Refuse what the RTL would refuse, without waiting for a build."""
@@ -170,6 +180,9 @@ class Design:
             if value not in legal:
                 choices = ", ".join(map(str, legal))
                 raise UsageError(f"{self.name}: {label} must be one of {choices}, not {value}")
+        if not 1 <= self.slots <= (most := self.core.max_slots):
+            rule = f"the key slots must be 1 to {most}" if most > 1 else "its core has one key slot"
+            raise UsageError(f"{self.name}: {rule}, not {self.slots}")
         if extra := self.optional_modes - self.cipher.optional_modes_of(self.core):
             raise UsageError(f"{self.name}: its core cannot have the mode {min(extra)}")
 
@@ -184,6 +197,7 @@ class Design:
             "unroll": self.unroll,
             "stages": self.stages,
             "lanes": self.lanes,
+            "slots": self.slots,
             "block_bits": self.cipher.block_bits,
             "bus_bits": self.bus_bits,
             "key_bits": list(self.key_bits),

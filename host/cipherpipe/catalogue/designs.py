@@ -26,7 +26,7 @@ LONGEST_NAME = 100  # of one cipher's design
 MOST_CIPHERS = 8  # in one image
 COMBINATIONS = HW / "shell" / "combinations.toml"
 
-_SUFFIX_FIELDS = {"u": "unroll", "s": "stages", "x": "lanes", "w": "bus_bits"}
+_SUFFIX_FIELDS = {"u": "unroll", "s": "stages", "x": "lanes", "k": "slots", "w": "bus_bits"}
 _SUFFIX = re.compile(rf"(.+)-([{''.join(_SUFFIX_FIELDS)}])([0-9]{{1,4}})")
 _MODE_SUFFIX = re.compile(rf"-no({'|'.join(OPTIONAL_MODES)})(?=-|\Z)")
 _KEY_SUFFIX = re.compile(r"-key([0-9]{1,4})(?=-|\Z)")
@@ -55,6 +55,7 @@ def _from_entry(cipher: Cipher, name: str, entry: Entry) -> Design:
         shape = *depth, key_bits, entry.decrypt, entry.lanes
         design = Design(name, cipher, *shape, entry.bus_bits, entry.core, entry.stages_for)
         design = replace(design, released_lanes=entry.released_lanes)
+        design = replace(design, slots=entry.slots, released_slots=1)
         if entry.optional_modes is not None:
             design = replace(design, optional_modes=entry.optional_modes)
         elif entry.decrypt:
@@ -128,7 +129,8 @@ def from_parameters(parameters: Mapping[str, int]) -> Design | None:
     shape = parameters["Unroll"], parameters["Stages"], key_bits, bool(parameters["Decrypt"])
     design = Design("", cipher, *shape, parameters["Lanes"], parameters["BusWidth"], core)
     modes = (mode for mode in OPTIONAL_MODES if mode_bits([mode]) & parameters.get("Modes", 0))
-    return _named(replace(design, optional_modes=frozenset(modes)))
+    slots = parameters.get("Slots") or 1  # the register of an image without slots reads 0
+    return _named(replace(design, optional_modes=frozenset(modes), slots=slots))
 
 
 def find_design(name: str) -> Design:
@@ -143,7 +145,7 @@ def find_design(name: str) -> Design:
 
 
 def _find_one(name: str, known: Iterable[str] = ()) -> Design:
-    """A catalogue name, which may be followed by -keyN, -noMODE, -uN, -sN, -xN and -wN.
+    """A catalogue name, which may be followed by -keyN, -noMODE, -uN, -sN, -xN, -kN and -wN.
 
     `known` are other names that may have been meant.
     """
@@ -163,6 +165,8 @@ def _find_one(name: str, known: Iterable[str] = ()) -> Design:
         raise UsageError(f"unknown design {typed!r}: {hint}`cipherpipe designs` lists them")
     if "stages" in changes:
         changes["stages_for"] = {}
+    if "slots" in changes:
+        changes["released_slots"] = None
     design = catalogue()[base]
     if "lanes" in changes:
         changes["released_lanes"] = None

@@ -74,6 +74,7 @@ def gather_inputs(board: Board, design: Design, core_mhz: float | None) -> Input
     }
     parameters = {
         "Modes": 0,
+        "Slots": 1,
         **shell_parameters,
         "Board": board.code,
         "LinkLanes": board.link_lanes,

@@ -280,7 +280,7 @@ module cp_block_engine
 
   cp_cipher_select #(.Traits(Traits)) u_cipher (
     .clk_i, .rst_i(core_rst), .key_load_i(key_load), .key_i(key.bits), .key_size_i(key_size_q),
-    .decrypt_i(key.decrypt), .key_ready_o(key_ready),
+    .decrypt_i(key.decrypt), .key_ready_o(key_ready), .key_slot_i('0), .slot_i('0),
     .valid_i(block_valid), .ready_o(core_ready), .block_i(block),
     .valid_o(core_valid), .block_o(core_block)
   );

@@ -108,7 +108,7 @@ module cp_sector_tweaks
   cp_cipher_select #(.Traits(tweak_traits(Traits))) u_cipher (
     .clk_i, .rst_i(core_rst_i), .key_load_i, .key_i, .key_size_i, .decrypt_i(1'b0), .key_ready_o(),
     .valid_i(state_q[Offer]), .ready_o(core_ready), .block_i(number),
-    .valid_o(made), .block_o(tweak)
+    .valid_o(made), .block_o(tweak), .key_slot_i('0), .slot_i('0)
   );
   cp_fifo #(.Width(128), .Depth(Depth)) u_tweaks (
     .clk_i, .rst_i, .room_o(), .push_i(made), .data_i(tweak), .valid_o, .pop_i, .data_o(tweak_o)
