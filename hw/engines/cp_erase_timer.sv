@@ -25,16 +25,23 @@ module cp_erase_timer #(
   // These run during reset, so they have power-up values instead.
   /* verilator lint_off PROCASSINIT */
   count_t count_q = '0;
-  logic started_q = 1'b0, done_q = 1'b0;
+  logic awake_q = 1'b0, started_q = 1'b0, done_q = 1'b0;
   /* verilator lint_on PROCASSINIT */
 
+  // rst_i comes through registers that wake up unknown in a four-state simulator, which must not
+  // spoil the count. An `if` takes an unknown for low. Exported Verilog has `?:` in its place,
+  // which does not, so the first clock is left out as well.
   always_ff @(posedge clk_i) begin
-    if (!rst_i) count_q <= '0;
-    else if (!done_q) count_q <= count_q + 1'b1;
-    started_q  <= rst_i;
-    core_rst_o <= rst_i && !started_q;
+    awake_q <= 1'b1;
+    if (rst_i && awake_q) begin
+      if (!done_q) count_q <= count_q + 1'b1;
+      started_q  <= 1'b1;
+      core_rst_o <= !started_q;
+      done_q     <= done_q || count_q == count_t'(Total);
+    end else begin
+      {count_q, started_q, core_rst_o, done_q} <= '0;
+    end
     key_load_o <= count_q == count_t'(SettleClocks);
-    done_q     <= rst_i && (done_q || count_q == count_t'(Total));
   end
 
   assign done_o = done_q;

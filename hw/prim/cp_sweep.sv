@@ -11,6 +11,11 @@ module cp_sweep #(
   logic [Width-1:0] sweep_q = '0;  // counts during reset, so it has a power-up value instead
   /* verilator lint_on PROCASSINIT */
 
-  always_ff @(posedge clk_i) sweep_q <= erase_i ? sweep_q + 1'b1 : '0;
+  // erase_i may wake up unknown in a simulator. An `if` takes that for low, and `?:` would not.
+  always_ff @(posedge clk_i) begin
+    if (erase_i) sweep_q <= sweep_q + 1'b1;
+    else sweep_q <= '0;
+  end
+
   assign address_o = erase_i ? sweep_q : address_i;
 endmodule
