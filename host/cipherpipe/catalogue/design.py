@@ -180,7 +180,8 @@ class Design:
             if value not in legal:
                 choices = ", ".join(map(str, legal))
                 raise UsageError(f"{self.name}: {label} must be one of {choices}, not {value}")
-        if not 1 <= self.slots <= (most := self.core.max_slots):
+        most = self.core.max_slots
+        if not 1 <= self.slots <= most:
             rule = f"the key slots must be 1 to {most}" if most > 1 else "its core has one key slot"
             raise UsageError(f"{self.name}: {rule}, not {self.slots}")
         if extra := self.optional_modes - self.cipher.optional_modes_of(self.core):
