@@ -1,8 +1,9 @@
 """Which checks go to a card and when, and that a wrong answer to any one of them is noticed."""
 
+import gc
 import hashlib
 from functools import partial
-from types import SimpleNamespace
+from types import FunctionType, ModuleType, SimpleNamespace
 
 import pytest
 
@@ -214,7 +215,16 @@ def test_only_the_exam_of_every_copy_takes_many_keys(design, names):
         assert [each.name for each in every if "many keys" in each.check] == expected
 
 
-def test_the_guard_keeps_no_key_once_a_call_has_ended():
-    with opened() as (card, _):
-        encrypt(card, "aes-256-ctr", "A5000")
-        assert link_of(card)._guard.last_witness is None
+@pytest.mark.parametrize("design", ["aes-mixed", "aes-mixed-k4"])
+def test_the_guard_keeps_no_key_once_a_call_has_ended(design):
+    with opened(design, 4096) as (card, model):
+        encrypt(card, "aes-256-ctr", "A5000 B1 C1 D1 E1 F1 G1 A1")
+        waiting, seen = [link_of(card)], {id(model)}
+        while waiting:
+            each = waiting.pop()
+            if id(each) not in seen and not isinstance(each, type | ModuleType | FunctionType):
+                seen.add(id(each))
+                waiting += gc.get_referents(each)
+                if isinstance(each, bytes | memoryview):
+                    assert not any(key in bytes(each) for key in KEYS.values())
+    assert len(seen) > 100

@@ -12,6 +12,7 @@ from cipherpipe.modes.task import make_task
 from cipherpipe.shell import protocol
 from cipherpipe.shell.batch import Batch
 from cipherpipe.shell.checks.guard import GuardedBatch
+from cipherpipe.shell.checks.watches import OneKey
 from cipherpipe.shell.protocol import HEADER_BYTES, TRAILER_BYTES
 from faults.forked import Command
 from faults.rigs import BEAT, CHUNK, amounts, any_case, on_both_rigs
@@ -182,7 +183,7 @@ def test_whole_jobs_whose_crcs_are_all_good(rig, rng, tally, engine, kind, paylo
     cases, data = [keyed(CTR.name, seed) for seed in range(5)], bytes(payload)
     size = payload + OVERHEAD[engine]
     # A fault's span is whole jobs only while they are all of one size.
-    rig.patch(GuardedBatch, "_turn_to", lambda *_: None)
+    rig.patch(OneKey, "make_way", lambda *_: [])
     rig.patch(GuardedBatch, "finish", lambda _: None)
     with cipherpipe.open() as card:
 

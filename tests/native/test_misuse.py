@@ -3,6 +3,7 @@
 `make sweep` runs this folder again under the sanitizers, which also see a stray read.
 """
 
+import contextlib
 import random
 import struct
 import sys
@@ -48,7 +49,7 @@ def any_start(rng):
 def any_table(rng):
     """And the size of the replies that it describes."""
     lengths = [rng.choice([0, 1, 64, 100, 100, 2**32 - 1]) for _ in range(rng.randrange(4))]
-    table = b"".join(struct.pack("<4IB16x", 0, n, 0, 0, rng.randrange(8)) for n in lengths)
+    table = b"".join(struct.pack("<4IB16x?", 0, n, 0, 0, rng.randrange(8), n % 3) for n in lengths)
     size = min(2000, sum(n + -n % 64 + 64 for n in lengths)) + rng.choice([0, 0, 0, 1, 64])
     return table + rng.choice([b"", b"", b"x"]), size
 
@@ -58,15 +59,41 @@ def headers(rng, size):
     return (struct.pack("<4s8xI96xI12x", b"CPJB", *lengths) * 20)[:size]
 
 
+def any_check_job(rng):
+    length, key_bytes = rng.choice([64] * 9 + [0, 65, 2**32 - 1]), rng.choice([16] * 9 + [0, 65])
+    job = struct.pack("<4s3xB4xI96xI76x", b"CPJB", key_bytes, length, rng.random() < 0.05)
+    return rng.choice([job] * 20 + [job[:100], bytearray(job), None])
+
+
+def any_checks(rng):
+    def check():
+        key, slot = rng.choice([bytes(16)] * 30 + [b"", None]), rng.choice([1] * 90 + EDGES)
+        return rng.choice([(key, slot)] * 30 + [(key,), [key, slot], None])
+
+    checks = [check() for _ in range(rng.choice([0, 1, 1, 4, 5, 20]))]
+    return rng.choice([checks] * 20 + [tuple(checks), None, iter(checks)])
+
+
+def any_escort(rng):
+    def turn(_key):
+        answer = rng.choice([1] * 90 + EDGES), any_checks(rng), rng.choice([0, 2] * 40 + EDGES)
+        return rng.choice([answer] * 20 + [answer[:2], list(answer), None])
+
+    return any_check_job(rng), rng.choice([turn] * 20 + [None, int])
+
+
 def calls(rng, room):
     """`room(content)` makes a buffer to write to."""
     size, (table, replies) = rng.randrange(1500), any_table(rng)
     start, most = any_start(rng), rng.choice([0, 1, 9, 9, 4096, -1])
     many = any_pattern(rng), any_messages(rng), start
+    behind, escort, checks = (most, any_bytes(rng, 128)), any_escort(rng), any_checks(rng)
     spans = bytes(rng.choices([0, 0, 0, 1, 255], k=size))
     trailer = any_bytes(rng, 64), rng.randrange(9), 0, 0, any_bytes(rng, 16), 0, 0
     return {
-        "frame": lambda: native.frame_messages(*many, most, any_bytes(rng, 128), room(bytes(size))),
+        "frame": lambda: native.frame_messages(*many, None, *behind, room(bytes(size))),
+        "escort": lambda: native.frame_messages(*many, escort, *behind, room(bytes(3 * size))),
+        "checks": lambda: native.frame_checks(escort[0], checks, *behind, room(bytes(size))),
         "unframe": lambda: native.unframe_messages(table, room(rng.randbytes(replies)), size % 2),
         "wipe": lambda: native.wipe_headers(room(headers(rng, size), may_fail=True)),
         "survey": lambda: native.survey(*many, room(spans), rng.choice([{}, {}, {}, None])),
@@ -76,7 +103,9 @@ def calls(rng, room):
     }
 
 
-@pytest.mark.parametrize("name", ["frame", "unframe", "wipe", "survey", "sort", "overlap", "flaw"])
+@pytest.mark.parametrize(
+    "name", ["frame", "escort", "checks", "unframe", "wipe", "survey", "sort", "overlap", "flaw"]
+)
 def test_any_arguments(name):
     def room(content, may_fail=False):
         if may_fail and rng.random() < 0.1:
@@ -108,5 +137,8 @@ def test_no_message_is_held_after_its_call():
         before = list(map(sys.getrefcount, watched))
         pattern = SOUND._replace(decrypt=rng.random() < 0.5)
         native.survey(pattern, messages, 0, bytearray(256), {})
-        native.frame_messages(pattern, messages, 0, 9, bytes(128), bytearray(rng.randrange(2000)))
+        for escort in (None, any_escort(rng)):
+            with contextlib.suppress(*REFUSALS if escort else ()):
+                room = bytearray(rng.randrange(4000))
+                native.frame_messages(pattern, messages, 0, escort, 9, bytes(128), room)
         assert list(map(sys.getrefcount, watched)) == before

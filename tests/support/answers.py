@@ -101,6 +101,14 @@ def answers_to_store(cipher):
         + exam.questions_of_forms(design, every_copy=every_copy)
     ]
     asked += [
+        question
+        for design in every_design(cipher)
+        for slots in range(2, design.core.max_slots + 1)
+        for every_copy in (False, True)
+        if design.unroll == design.legal_unrolls[0]
+        for question in exam.questions_of_slots(replace(design, slots=slots), every_copy=every_copy)
+    ]
+    asked += [
         questions.plain_question(suite, inverse, size)
         for suite in _suites(cipher)
         if suite.mode.witness(suite) is suite

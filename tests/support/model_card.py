@@ -20,7 +20,7 @@ from cipherpipe.catalogue.designs import find_design
 from cipherpipe.modes.mode import Operation
 from cipherpipe.shell.registers import Register
 
-_HEADER = struct.Struct("<4sBBBBII16s64s16sI12x")
+_HEADER = struct.Struct("<4sBBBBII16s64s16sI4xB7x")
 _RESET, _FLUSH = 1, 2
 _TIMEOUT_SECONDS = 20  # only a test that fails waits so long
 
@@ -31,6 +31,7 @@ class Job(NamedTuple):
     iv: bytes
     aad: bytes
     data: bytes
+    slot: int = 0
 
 
 def identity_registers(design):
@@ -44,6 +45,8 @@ def identity_registers(design):
             Register.CIPHER: int.from_bytes(bytes(cipher), "little"),
             Register.PIPELINE: int.from_bytes(bytes(pipeline), "little"),
             Register.WIDTHS: design.cipher.block_bits << 16 | design.bus_bits,
+            Register.CAPABILITIES: (design.slots > 1) << 26,
+            Register.RESOURCES: design.slots * (design.slots > 1),
         }
     )
 
@@ -121,12 +124,12 @@ class ModelCard:
     def _work(self):
         """Answer as much of the oldest job as has come, and return whether that was all of it."""
         fields = _HEADER.unpack_from(self._input)
-        operation, _, key_bytes, job_id, length, iv, key, claimed, aad_length = fields[2:]
+        operation, _, key_bytes, job_id, length, iv, key, claimed, aad_length, slot = fields[2:]
         start = _HEADER.size + aad_length + -aad_length % 64
         end = start + length + -length % 64
         taken = bytes(self._input[_HEADER.size : end])
         data = bytes(self._input[start : start + length])
-        job = Job(Operation(operation), key[:key_bytes], iv, taken[:aad_length], data)
+        job = Job(Operation(operation), key[:key_bytes], iv, taken[:aad_length], data, slot)
         computed = self.computes(job, self._compute(job))
         payload, tag = computed[: len(data)], computed[len(data) :].ljust(16, b"\0")
         if len(self._input) < end:
@@ -179,9 +182,9 @@ def standing_in(model):
 
 
 @contextlib.contextmanager
-def opened(design="aes-mixed", chunk_bytes=1024):
+def opened(design="aes-mixed", chunk_bytes=1024, kind=ModelCard):
     """A Card that has passed its exam, and the model behind it with nothing noted yet."""
-    model = ModelCard(design, chunk_bytes)
+    model = kind(design, chunk_bytes)
     with standing_in(model) as device, cipherpipe.open(device) as card:
         card.info()
         model.forget()

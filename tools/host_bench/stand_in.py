@@ -113,6 +113,8 @@ def _identity(design: Design) -> Counter[int]:
         registers.PIPELINE_STAGES: design.stages,
         registers.PIPELINE_LANES: design.lanes,
         registers.WIDTHS_BUS_BITS: design.bus_bits,
+        registers.CAPABILITIES_KEY_SLOTS: design.slots > 1,
+        registers.RESOURCES_KEY_SLOTS: design.slots,
     }.items():
         words[field.register] |= value << field.lsb
     return words

@@ -4,7 +4,7 @@ from collections import deque
 from typing import Any, NamedTuple
 
 from cipherpipe.modes.task import Record, Task
-from cipherpipe.shell.batch import Batch, Result
+from cipherpipe.shell.batch import Batch, Result, record_like
 from cipherpipe.shell.protocol import UNIT_BYTES
 
 
@@ -86,9 +86,21 @@ class NotedBatch:
         ]
 
     def repeat(self, jobs: deque[Job]) -> None:
-        """Take as many as fit. Each stays one job, so that it still gives one result."""
-        while jobs and self._repeat(jobs[0]):
-            jobs.popleft()
+        """Take as many as fit. A piece stays one job, so that it still gives one result.
+
+        A train may be cut, since another card's slots hold other keys, which need other checks.
+        """
+        while jobs:
+            if isinstance(job := jobs[0], Piece):
+                if not self._repeat(job):
+                    return
+                jobs.popleft()
+            elif not self.add_record(job.record):
+                return
+            elif rest := job.train[self.add_train(job.train, 0, job.in_place) :]:
+                jobs[0] = Messages(record_like(job.record.task, rest[0]), rest[1:], job.in_place)
+            else:
+                jobs.popleft()
 
     def delivered(self, results: list[Result]) -> list[Result]:
         """The results, each where its caller wanted it."""
@@ -104,14 +116,7 @@ class NotedBatch:
         even = max(self._least_share, size // self._cards_to_share + task.cut_bytes)
         return even + -even % UNIT_BYTES  # so that the next card's share is aligned for DMA too
 
-    def _repeat(self, job: Job) -> bool:
-        if isinstance(job, Messages):
-            # A train is sure to fit only in an empty batch.
-            if (job.train and self._jobs) or not self.add_record(job.record):
-                return False
-            if self.add_train(job.train, 0, job.in_place) < len(job.train):
-                raise RuntimeError("messages that fitted one card's batch do not fit another's")
-            return True
+    def _repeat(self, job: Piece) -> bool:
         # Not by `take`, which may cut a job in two.
         if len(space := self.space(job.task, job.position)) < len(job.data):
             return False

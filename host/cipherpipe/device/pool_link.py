@@ -75,6 +75,8 @@ class PoolLink:
                 return trailer
 
     def prepare_for(self, record: Record) -> None:
+        """A card whose image is too old for it sits this call out, unless all are."""
+        self._links = [link for link in self._links if link.can_take(record)] or self._links[:1]
         for link in list(self._links):
             try:
                 link.prepare_for(record)

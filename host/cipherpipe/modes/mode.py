@@ -157,7 +157,7 @@ class Mode(abc.ABC):
         """A mode with a rule on lengths or IVs that this does not express must narrow it."""
         suite, longest = task.suite, 2**31 - 1
         sizes = suite.key_bytes, suite.iv_bytes, self.tag_bytes, suite.unit_bytes, longest
-        any_key = self.again(task) is not None  # a key that is scheduled needs its own witness
+        any_key = self.again(task) is not None  # a train needs an escort to change a scheduled key
         return Pattern(*sizes, 0, suite.block_bytes, task.decrypt, any_key, little_endian=False)
 
     def refuse_overlap(self, which: str, is_repeat: bool) -> None:  # noqa: B027

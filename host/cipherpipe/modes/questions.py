@@ -16,6 +16,7 @@ SHORT_BYTES = 64  # a block in every lane of the widest design
 LONG_BYTES = 4 << 10  # of the checks that go with a large batch
 
 _RANDOM_KEYS = 12  # Serpent's key schedule needs the most of them
+_BYTES_TO_A_DIFFERENCE = 8  # between two keys that a simulated card must tell apart
 
 
 def noise(label: str, size: int) -> bytes:
@@ -74,6 +75,27 @@ def keys_for_a_serial_core(design: Design, suite: Suite) -> Question:
     """
     count = covering_blocks(design, suite)
     return _numbered_keys(suite, count, f"{count} keys")
+
+
+def of_slots(suite: Suite, slots: int, every_copy: bool) -> Iterator[Question]:
+    """For a cipher that holds so many keys at once. Each job has a block for every lane."""
+    check, task, data = f"{suite.name} key slots", known_task(suite), noise("data", SHORT_BYTES)
+
+    # Every slot gets a key of its own, and once all are written each is used again. The count is
+    # rounded up so that few answers need be stored.
+    count = 1 << (slots - 1).bit_length()
+    numbers = [*range(count), *reversed(range(count))]
+    keys = (numbered_key(suite, number.to_bytes(2)) for number in numbers)
+    records = [record_of(replace(task, key=key), data) for key in keys]
+    yield Question(check, f"{check} {count}", records, slots=[1 + n % slots for n in numbers])
+
+    # One slot gets keys that each differ from the last in one bit, which is never DES's parity.
+    key = bytearray(noise("alike keys", suite.key_bytes))
+    records = [record_of(replace(task, key=bytes(key)), data)]
+    for at in range(0, len(key), 1 if every_copy else _BYTES_TO_A_DIFFERENCE):
+        key[at] ^= 2 << at % 7
+        records.append(record_of(replace(task, key=bytes(key)), data))
+    yield Question(check, f"{check} alike {len(records)}", records, slots=[slots] * len(records))
 
 
 def _numbered_keys(suite: Suite, count: int, name: str) -> Question:

@@ -2,6 +2,7 @@
 
 import functools
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, TypeAlias
 
@@ -216,6 +217,7 @@ class Question(NamedTuple):
     records: list[Record]
     in_every_lane: bool = False  # each block is to be sent once for each lane
     cut_at: int = 0  # each record is to go as two jobs, and the second starts at this byte
+    slots: Sequence[int] = ()  # the key slot of each record, unless the card is to choose
 
 
 def make_sectors(suite: Suite, size: int | None, step: int) -> Sectors | None:

@@ -1,5 +1,6 @@
 """Each of these that works through much data releases the GIL meanwhile."""
 
+from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 _Bytes: TypeAlias = bytes | bytearray | memoryview
@@ -30,6 +31,7 @@ def frame_messages(
     pattern: _Pattern,
     messages: list[Any],
     start: int,
+    escort: tuple[bytes, Any] | None,  # see shell/batch.py
     most: int,
     header: _Bytes,
     room: _Writable,
@@ -37,16 +39,23 @@ def frame_messages(
 ) -> tuple[bytes, int, int, int]:
     """Make jobs of the messages from `start`, while they are like the header's and fit.
 
-    Their ids follow the header's. Returns a table for `unframe_messages`, the number of jobs,
-    and the bytes of their requests and of their replies.
+    Their ids follow the header's. Returns a table for `unframe_messages`, the number of
+    messages, and the bytes of the requests and of the replies. An escort's checks count in all but
+    that number, and towards `most`.
     """
+
+def frame_checks(
+    job: bytes, checks: Sequence[tuple[Any, ...]], most: int, header: _Bytes, room: _Writable, /
+) -> tuple[bytes, int, int, int]:
+    """The same for an escort's checks alone, of which it returns the number."""
 
 def unframe_messages(
     table: bytes, replies: memoryview, in_place: bool, /
-) -> tuple[int, list[bytes | memoryview | None]]:
+) -> tuple[int, list[bytes | memoryview | None], list[bytes]]:
     """The first flaw and no outputs, or else 0 and each output. A forged message's is None.
 
     The outputs are bytes, or with `in_place` slices of `replies`, whose trailers are then spoilt.
+    Those of checks come apart, always as bytes, and are wiped from `replies`.
     """
 
 def wipe_headers(jobs: _Writable, /) -> None:

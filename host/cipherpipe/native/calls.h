@@ -8,6 +8,7 @@
 #include <stddef.h>
 
 PyObject* frame_messages(PyObject* module, PyObject* arguments);
+PyObject* frame_checks(PyObject* module, PyObject* arguments);
 PyObject* unframe_messages(PyObject* module, PyObject* arguments);
 PyObject* wipe_headers(PyObject* module, PyObject* arguments);
 PyObject* survey(PyObject* module, PyObject* arguments);

@@ -75,10 +75,13 @@ static PyObject* flaw_of(PyObject* module, PyObject* arguments) {
 #define FUNCTION(name) {#name, name, METH_VARARGS, NULL}
 
 static PyMethodDef functions[] = {
-    FUNCTION(crc32c),           FUNCTION(copy),         FUNCTION(wipe),
-    FUNCTION(address_of),       FUNCTION(flaw_of),      FUNCTION(frame_messages),
-    FUNCTION(unframe_messages), FUNCTION(wipe_headers), FUNCTION(survey),
-    FUNCTION(sort_spans),       FUNCTION(next_overlap), {NULL, NULL, 0, NULL},
+    FUNCTION(crc32c),       FUNCTION(copy),
+    FUNCTION(wipe),         FUNCTION(address_of),
+    FUNCTION(flaw_of),      FUNCTION(frame_messages),
+    FUNCTION(frame_checks), FUNCTION(unframe_messages),
+    FUNCTION(wipe_headers), FUNCTION(survey),
+    FUNCTION(sort_spans),   FUNCTION(next_overlap),
+    {NULL, NULL, 0, NULL},
 };
 
 __attribute__((visibility("default"))) int add_functions(PyObject* module) {

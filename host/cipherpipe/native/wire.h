@@ -21,7 +21,7 @@ typedef struct OVERLAY {
   uint8_t iv[kIvBytes], key[kKeyBytes], tag[kTagBytes];
   uint32_t aad_length;
   uint16_t sector_bytes;
-  uint8_t state_units, flags, reserved[4];
+  uint8_t state_units, flags, slot, reserved[3];
   uint32_t crc;
 } Header;
 
@@ -38,6 +38,7 @@ _Static_assert(sizeof(Header) == 128 && sizeof(Trailer) == 64, "see docs/protoco
 typedef struct OVERLAY {
   uint32_t job_id, length, aad_length, crc_in;
   uint8_t operation, tag[kTagBytes];
+  uint8_t is_check;  // the guard's own job, and no caller's
 } Sent;
 
 // What can be wrong with a reply. shell/job.py has the words for each.

@@ -1,12 +1,13 @@
 """The jobs that go to a card together: framing them, and checking their replies."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 from cipherpipe import native
 from cipherpipe.modes.mode import Operation
-from cipherpipe.modes.task import START, USUAL, Bookmark, Record, Task
+from cipherpipe.modes.task import START, USUAL, Bookmark, Record, Task, as_view
 from cipherpipe.shell import protocol
 from cipherpipe.shell.job import LONGEST_TRAIN, Job, flawed
 from cipherpipe.shell.protocol import HEADER_BYTES, TRAILER_BYTES, UNIT_BYTES, Trailer, padded
@@ -22,6 +23,15 @@ _SMALLEST_DIRECT_SHARE = 4
 # With no copy at all, a job needs no room. At a bit a clock it still ends well within a driver's
 # time-out of 10 s. A serial mode can be slower than that, and keeps to one batch.
 _BATCHES_IN_A_DIRECT_JOB = 8
+
+
+class Escort(NamedTuple):
+    """What lets a train go on from one key to another, in a cipher that schedules them."""
+
+    job: bytes  # of a check, whole, but for its key and its slot
+    # Given the next key, it returns that key's slot, the (key, slot, ...) of each check that must
+    # go first, and for how many more of them room is to be left.
+    turn: Callable[[bytes], tuple[int, Sequence[tuple[Any, ...]], int]]
 
 
 @dataclass(slots=True)
@@ -62,6 +72,7 @@ class Result(NamedTuple):
     trailer: Trailer
     bookmark: Bookmark = START  # where a stream that cannot seek goes on
     train: Sequence[Output] = ()  # as `whole`, for the messages of `add_train`
+    checks: Sequence[bytes] = ()  # the outputs of the checks in its train, with any tags
 
     @property
     def forged(self) -> bool:
@@ -133,7 +144,8 @@ class Batch:
 
     def add(self, task: Task, position: int, size: int) -> Task:
         """Returns the task, moved on if the input alone says how its stream goes on."""
-        return self._moved_on(self._frame(task, task.operation, position, size))
+        slot = self._slot_for(task)
+        return self._moved_on(self._frame(task, task.operation, position, size, slot=slot))
 
     def take(
         self, task: Task, position: int, data: memoryview, into: memoryview | None = None
@@ -153,7 +165,9 @@ class Batch:
         if not self._jobs and not position % task.suite.block_bytes:
             size, direct_in, direct_out = self._direct(task, position, size, data, into)
         given = data[:size], None if into is None else into[:size], direct_in, direct_out
-        placed = self._frame(task, task.operation, position, size, *given)
+        placed = self._frame(
+            task, task.operation, position, size, *given, slot=self._slot_for(task)
+        )
         if direct_in or direct_out:
             self._limit = 0  # so that what follows can go directly too
         return self._moved_on(placed), size
@@ -161,7 +175,7 @@ class Batch:
     def add_record(self, record: Record) -> bool:
         """A whole message, if there is room for it."""
         if fits := self._request_bytes + job_bytes(record) <= self._limit:
-            self.add_spare(record)
+            self.add_spare(record, slot=self._slot_for(record.task))
         return fits
 
     def add_train(self, messages: list[Any], start: int, in_place: bool = False) -> int:
@@ -170,27 +184,12 @@ class Batch:
         Each is (key, iv, data[, aad]). They are copied, and their outputs come in its result:
         as bytes, or with `in_place` as views that are valid until the batch is cleared.
         """
-        lead, at = self._jobs[-1], self._request_bytes
-        if start >= len(messages) or at >= self._limit or lead.task.form is not USUAL:
-            return 0
-        # Noted first, so that `clear` finds the keys wherever Ctrl-C strikes.
-        lead.train = train = _Train(at, self._limit, slice(0), in_place)
-        header = self._requests[lead.header_at : lead.header_at + HEADER_BYTES]
-        pattern, room = lead.task.pattern(), self._requests[at : self._limit]
-        train.table, count, request_bytes, reply_bytes = native.frame_messages(
-            pattern, messages, start, LONGEST_TRAIN, header, room
-        )
-        train.request_end = self._request_bytes = at + request_bytes
-        train.replies = slice(self._reply_bytes, self._reply_bytes + reply_bytes)
-        self._reply_bytes += reply_bytes
-        if count:
-            train.last = messages[start + count - 1]
-        return count
+        return self._add_train(messages, start, in_place, None)
 
-    def add_spare(self, record: Record, position: int = 0) -> None:
+    def add_spare(self, record: Record, position: int = 0, slot: int = 0) -> None:
         """As `add_record`, for a caller that knows that there is room."""
         task, data, aad, tag = record
-        self._frame(task, task.operation, position, len(data), data, aad=aad, tag=tag)
+        self._frame(task, task.operation, position, len(data), data, aad=aad, tag=tag, slot=slot)
 
     def add_generated(self, task: Task, size: int) -> None:
         """CTR on zeros that the card makes. Its result has only the trailer, with their CRC."""
@@ -204,7 +203,7 @@ class Batch:
         """Its task, the position and the bytes of its input, and where its output will be."""
         placed = self._jobs[-1]
         if placed.train and placed.train.last is not None:
-            task, size = _last_of(placed.task, placed.train.last)
+            task, size = (last := record_like(placed.task, placed.train.last)).task, len(last.data)
             given = self._requests[placed.train.request_end - padded(size) :]
             output = self._replies[placed.train.replies.stop - TRAILER_BYTES - padded(size) :]
             return task, 0, given[:size], output[:size]
@@ -230,6 +229,45 @@ class Batch:
                 native.wipe_headers(self._requests[train.request_at : train.request_end])
         self._jobs.clear()
         self._request_bytes, self._reply_bytes, self._limit = 0, 0, self._size
+
+    def _slot_for(self, task: Task) -> int:
+        """The key slot that a job is to name, which is about to be framed."""
+        return 0
+
+    def _add_train(
+        self, messages: list[Any], start: int, in_place: bool, escort: Escort | None
+    ) -> int:
+        task = self._jobs[-1].task
+        if start >= len(messages) or self._request_bytes >= self._limit or task.form is not USUAL:
+            return 0
+        pattern = task.pattern()
+        if escort:
+            pattern = pattern._replace(any_key=task.suite.mode.takes_any_key)
+        frame = partial(native.frame_messages, pattern, messages, start, escort)
+        train, count = self._frame_train(frame, self._limit, in_place)
+        if count:
+            train.last = messages[start + count - 1]
+        return count
+
+    def _add_check_train(self, job: bytes, checks: Sequence[tuple[Any, ...]]) -> int:
+        """After `add_spare`, as many of these as a train holds. Both are as in an Escort."""
+        frame = partial(native.frame_checks, job, checks)
+        return self._frame_train(frame, len(self._requests), False)[1]
+
+    def _frame_train(
+        self, frame: Callable[..., tuple[bytes, int, int, int]], limit: int, in_place: bool
+    ) -> tuple[_Train, int]:
+        lead, at = self._jobs[-1], self._request_bytes
+        # Noted first, so that `clear` finds the keys wherever Ctrl-C strikes.
+        lead.train = train = _Train(at, limit, slice(0), in_place)
+        header = self._requests[lead.header_at : lead.header_at + HEADER_BYTES]
+        train.table, count, request_bytes, reply_bytes = frame(
+            LONGEST_TRAIN, header, self._requests[at:limit]
+        )
+        train.request_end = self._request_bytes = at + request_bytes
+        train.replies = slice(self._reply_bytes, self._reply_bytes + reply_bytes)
+        self._reply_bytes += reply_bytes
+        return train, count
 
     def _direct(
         self, task: Task, position: int, size: int, data: memoryview, into: memoryview | None
@@ -260,6 +298,7 @@ class Batch:
         direct_out: memoryview | None = None,
         aad: memoryview = _ZEROS[:0],
         tag: bytes = b"",
+        slot: int = 0,
     ) -> _Placed:
         """With no `data`, the input is already in place."""
         requests, mode, skip = self._requests, task.suite.mode, position % task.suite.block_bytes
@@ -273,7 +312,7 @@ class Batch:
         places = header_at, payload_at, self._reply_bytes, trailer_at, direct_in, direct_out, into
         self._jobs.append(placed := _Placed(job, task, position, size, skip, state_bytes, *places))
 
-        job.write_header(requests[header_at:body_at], task, position, len(aad), state_bytes)
+        job.write_header(requests[header_at:body_at], task, position, len(aad), state_bytes, slot)
         if aad:
             requests[body_at : body_at + len(aad)] = aad
             requests[body_at + len(aad) : payload_at] = _ZEROS[: -len(aad) % UNIT_BYTES]
@@ -323,27 +362,30 @@ class Batch:
         placed.job.check_reply(raw_trailer, placed.crc, crc)
         trailer = protocol.read_trailer(raw_trailer).cut_to(placed.task.form.short_tag)
 
-        train = self._train_outputs(placed.train) if placed.train else ()
+        train = self._train_outputs(placed.train) if placed.train else ((), ())
         if trailer.status == protocol.FORGED:
             native.wipe(payload)
-            return Result(payload[:0], trailer, START, train)
+            return Result(payload[:0], trailer, START, *train)
         if placed.state_bytes:
             reached, state = placed.position + placed.size, bytes(payload[-placed.state_bytes :])
             after = Bookmark(reached - reached % placed.task.suite.block_bytes, state)
         else:
             after = self._bookmark_after(placed, placed.direct_out or payload) or START
-        return Result(output, trailer, after, train)
+        return Result(output, trailer, after, *train)
 
-    def _train_outputs(self, train: _Train) -> list[Output]:
+    def _train_outputs(self, train: _Train) -> tuple[Sequence[Output], Sequence[bytes]]:
         replies = self._replies[train.replies]
-        flaw, outputs = native.unframe_messages(train.table, replies, train.in_place)
+        flaw, outputs, checks = native.unframe_messages(train.table, replies, train.in_place)
         if flaw:
             raise flawed(flaw)
-        return outputs
+        return outputs, checks
 
 
-def _last_of(lead: Task, message: Any) -> tuple[Task, int]:
-    """The task and the length of a message that followed this one."""
-    key, iv, data = message[:3]
+def record_like(lead: Task, message: Any) -> Record:
+    """A message that has followed this task in a train, and so needs no more checks."""
+    (key, iv, data), aad = message[:3], message[3] if len(message) > 3 else None
     task = replace(lead, key=bytes(key), iv=b"" if iv is None else bytes(iv))
-    return task, memoryview(data).nbytes - (lead.suite.mode.tag_bytes if lead.decrypt else 0)
+    view = as_view(data, "the data")
+    size = len(view) - (lead.tag_bytes if lead.decrypt else 0)
+    associated = as_view(b"" if aad is None else aad, "the aad")
+    return Record(task, view[:size], associated, bytes(view[size:]))

@@ -78,7 +78,7 @@ class Identity:
     def match(self, design: Design) -> Design | None:
         """Which of the meanings of that design's name the card holds, if any."""
         named = next((d for d in stand_ins(design, self.board) if d.names(self.design)), None)
-        if named and named.lanes != self.design.lanes:
+        if named and (named.lanes, named.slots) != (self.design.lanes, self.design.slots):
             named = named.as_released()
         return named and replace(named, optional_modes=self.design.optional_modes)
 
@@ -163,6 +163,8 @@ def _read_part(card: RegisterReader, bank: int) -> _Part:
         return read_field(card, field, bank)
 
     parameters = {name: read(field) for name, field in _PARAMETERS.items()}
+    if read(registers.CAPABILITIES_KEY_SLOTS):
+        parameters["Slots"] = read(registers.RESOURCES_KEY_SLOTS)
     stated = read(registers.CAPABILITIES_OPERATIONS)
     modes = (name for name in OPTIONAL_MODES if stated >> MODES[name].operation(False) & 1)
     if not (design := from_parameters(parameters | {"Modes": mode_bits(modes)})):
@@ -175,6 +177,11 @@ def _read_part(card: RegisterReader, bank: int) -> _Part:
     if not (design.unroll and design.lanes and design.bus_bits):
         raise UnsupportedDesign(
             f"{card.name} states a design with no rounds, lanes or bus: load another image"
+        )
+    if design.slots > design.core.max_slots:
+        raise UnsupportedDesign(
+            f"{card.name} states {design.slots} key slots, more than this cipherpipe knows of in "
+            f"{design.cipher.name}: upgrade cipherpipe, or load another image"
         )
     timing = {
         bits: Timing(*map(read, _TIMING_FIELDS[design.cipher.key(bits).index]))

@@ -38,13 +38,20 @@ class Job(NamedTuple):
         return Job(operation, next(_job_numbers) % 2**32, length, travelling, tag)
 
     def write_header(
-        self, into: memoryview, task: Task, position: int, aad_length: int, state_bytes: int = 0
+        self,
+        into: memoryview,
+        task: Task,
+        position: int,
+        aad_length: int,
+        state_bytes: int = 0,
+        slot: int = 0,
     ) -> None:
         lead = self.operation, self.job_id, self.length, task.suite.cipher.number
         rest = self.tag, aad_length, state_bytes, bool(state_bytes and task.bookmark.state)
         sectors = task.suite.mode.header_sectors(task)
         form = task.form.counter_block, task.form.short_tag
-        protocol.write_header(into, *lead, task.key, task.iv_at(position), *rest, *sectors, *form)
+        iv = task.iv_at(position)
+        protocol.write_header(into, *lead, task.key, iv, *rest, *sectors, *form, slot)
 
     def check_reply(self, trailer: bytes | memoryview, crc_in: int, crc_out: int) -> None:
         """After this, the only status but 0 is that of a forged message."""

@@ -53,6 +53,7 @@ class Link:
         """Put the known questions again. Until the card has passed, it is given nothing else."""
         self._examined_at: float | None = None
         self._longest_answered = 0
+        self._guard.forget_slots()  # the exam fills them with its own keys
         checks = exam.examine(self.exchange, every_copy=every_copy)
         self._examined_at = time.monotonic()
         return checks
@@ -77,16 +78,21 @@ class Link:
             return False
 
         def run() -> Trailer:
-            trailer = LongMessage(record, keep_ending).run(self.exchange, self._batches)
+            message = LongMessage(record, self._guard.slot_for(record.task), keep_ending)
+            trailer = message.run(self.exchange, self._batches)
             self.exchange.run(self._batches, fill, lambda _none: None)
             return trailer
 
         return self._checked(run)
 
+    def can_take(self, record: Record) -> bool:
+        """Whether the image has the fields that its header needs."""
+        return self.identity.nonces_and_tags or not record.task.form.needs_capability
+
     def prepare_for(self, record: Record) -> None:
         """Put the question that a message needs, if it takes the card further than any so far."""
         suite = record.task.suite
-        if record.task.form.needs_capability and not self.identity.nonces_and_tags:
+        if not self.can_take(record):
             raise DeviceError(
                 f"the image on {self.transport.name} is an older one, whose {suite.name} takes "
                 "only 12-byte IVs and 16-byte tags: build and load it again"
@@ -105,7 +111,7 @@ class Link:
 
     def _checked(self, work: Callable[[], T]) -> T:
         if not self._ended_well:
-            self._guard.trusted = {}  # a witness may have been sent, and never been checked
+            self._guard.forget()
         if self._examined_at is None:
             self.examine(every_copy=self._every_copy)
         self._ended_well = False
@@ -114,8 +120,6 @@ class Link:
         except WrongAnswers:
             self._examined_at = None
             raise
-        finally:
-            self._guard.last_witness = None
         self._ended_well = True
         if time.monotonic() - (self._examined_at or 0) > EXAM_SECONDS:
             self.examine(every_copy=self._every_copy)

@@ -39,8 +39,8 @@ class _Piece:
 class LongMessage:
     """Neither its output nor its verdict is sound until `run` has returned."""
 
-    def __init__(self, record: Record, write: Callable[[memoryview], object]) -> None:
-        self._record, self._write = record, write
+    def __init__(self, record: Record, slot: int, write: Callable[[memoryview], object]) -> None:
+        self._record, self._slot, self._write = record, slot, write
         self._job = Job.new(record.task.operation, len(record.data), record.tag)
         self._crc_in = self._crc_out = self._sent = self._received = 0
         self._trailer = b""
@@ -66,7 +66,7 @@ class LongMessage:
         task, data, aad, _ = self._record
         start = 0 if self._sent else HEADER_BYTES
         if start:
-            self._job.write_header(piece.requests, task, 0, len(aad))
+            self._job.write_header(piece.requests, task, 0, len(aad), slot=self._slot)
         piece.request = piece.requests[: start + padded(len(part))]
         body, padding = piece.request[start : start + len(part)], piece.request[start + len(part) :]
         crc = native.copy(body, part, self._crc_in)

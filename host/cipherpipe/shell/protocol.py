@@ -13,7 +13,7 @@ TRAILER_BYTES = 64
 HEADER_MAGIC = b"CPJB"
 TRAILER_MAGIC = b"CPTR"
 
-_HEADER_BODY = struct.Struct("<4sBBBBII16s64s16sIHBB2xBx")
+_HEADER_BODY = struct.Struct("<4sBBBBII16s64s16sIHBBBxBx")
 _CRC = struct.Struct("<I")
 _TRAILER = struct.Struct("<4sBBBxIIIIQQ16s8s")
 
@@ -77,10 +77,11 @@ def write_header(
     counts_chunks: bool = False,
     counter_block: bool = False,
     short_tag: int = 0,
+    slot: int = 0,
 ) -> None:
     lead = HEADER_MAGIC, VERSION, operation, cipher, len(key), job_id, length
     flags = resume | counts_chunks << 1 | counter_block << 2
-    extension = sector_bytes, state_bytes // UNIT_BYTES, flags, short_tag
+    extension = sector_bytes, state_bytes // UNIT_BYTES, flags, slot, short_tag
     _HEADER_BODY.pack_into(into, 0, *lead, iv, key, tag, aad_length, *extension)
     _CRC.pack_into(into, _HEADER_BODY.size, crc32c(into[: _HEADER_BODY.size]))
 

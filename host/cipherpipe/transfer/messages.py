@@ -73,7 +73,7 @@ def _run_short(
     link: Link, messages: list[Any], record_at: Callable[[int], Record], at: int, record: Record
 ) -> int:
     """From this record, at its place, up to the next message that is not short."""
-    places = deque[int]()
+    places = deque[range]()  # of each train. A pool may bring one back as several results.
 
     def fill(batch: Batch, _idle: bool) -> bool:
         nonlocal at, record
@@ -82,8 +82,8 @@ def _run_short(
                 messages[at] = b""
                 at += 1
             elif batch.add_record(record):
-                places.append(at)
-                at += 1 + batch.add_train(messages, at + 1)
+                places.append(range(at, at + 1 + batch.add_train(messages, at + 1)))
+                at = places[-1].stop
             else:
                 return True
             if at == len(messages) or not _is_short(link, record := record_at(at)):
@@ -91,8 +91,10 @@ def _run_short(
 
     def consume(results: list[Result]) -> None:
         for result in results:
-            place, outputs = places.popleft(), result.whole()
-            messages[place : place + len(outputs)] = outputs
+            train, outputs = places.popleft(), result.whole()
+            messages[train.start : train.start + len(outputs)] = outputs
+            if rest := train[len(outputs) :]:
+                places.appendleft(rest)
 
     link.run(fill, consume)
     return at

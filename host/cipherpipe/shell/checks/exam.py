@@ -7,6 +7,7 @@ from typing import NamedTuple
 from cipherpipe.catalogue import answers
 from cipherpipe.catalogue.design import Design
 from cipherpipe.errors import WrongAnswers
+from cipherpipe.modes.questions import of_slots
 from cipherpipe.modes.suites import suites_in
 from cipherpipe.modes.task import Bytes, Question, Record
 from cipherpipe.shell.batch import Batch, Result, job_bytes
@@ -40,6 +41,16 @@ def questions_for(design: Design, *, every_copy: bool) -> list[Question]:
         for key_bits in part.key_bits
         for suite in suites_in(part, key_bits)
         for question in suite.mode.questions(part, suite, every_copy)
+    ] + questions_of_slots(design, every_copy=every_copy)
+
+
+def questions_of_slots(design: Design, *, every_copy: bool) -> list[Question]:
+    """Only the largest key fills a slot."""
+    return [
+        question
+        for part in design.parts
+        if part.slots > 1
+        for question in of_slots(suites_in(part, max(part.key_bits))[0], part.slots, every_copy)
     ]
 
 
@@ -90,9 +101,9 @@ def _ask(card: Exchange, questions: list[Question]) -> dict[str, bool]:
     questions = sorted(questions, key=schedule)  # so that each key is scheduled once
     lanes_of = {part.cipher: part.lanes for part in card.identity.design.parts}
     records = [
-        (_in_every_lane(record, lanes(each)) if each.in_every_lane else record, each.cut_at)
+        (_in_every_lane(record, lanes(each)) if each.in_every_lane else record, each.cut_at, slot)
         for each in questions
-        for record in each.records
+        for record, slot in zip(each.records, each.slots or itertools.repeat(0), strict=False)
     ]
     results = iter(_run_in_parts(card, records))
     return {
@@ -101,15 +112,17 @@ def _ask(card: Exchange, questions: list[Question]) -> dict[str, bool]:
     }
 
 
-def _run_in_parts(card: Exchange, records: list[tuple[Record, int]]) -> list[Result]:
-    """A record with a cut goes on from there in a second call, as a stream would."""
-    firsts = [(each._replace(data=each.data[: cut or None]), 0) for each, cut in records]
+def _run_in_parts(card: Exchange, records: list[tuple[Record, int, int]]) -> list[Result]:
+    """Each has its cut and its slot. One with a cut goes on in a second call, as a stream would."""
+    firsts = [
+        (each._replace(data=each.data[: cut or None]), 0, slot) for each, cut, slot in records
+    ]
     results = _run(card, firsts)
     seconds = {}
-    for place, (record, cut) in enumerate(records):
+    for place, (record, cut, slot) in enumerate(records):
         if cut:
             task = record.task.at(results[place].bookmark)
-            seconds[place] = record._replace(task=task, data=record.data[cut:]), cut
+            seconds[place] = record._replace(task=task, data=record.data[cut:]), cut, slot
     if seconds:
         for place, second in zip(seconds, _run(card, list(seconds.values())), strict=True):
             whole = b"".join((results[place].output, second.output))
@@ -117,14 +130,14 @@ def _run_in_parts(card: Exchange, records: list[tuple[Record, int]]) -> list[Res
     return results
 
 
-def _run(card: Exchange, jobs: list[tuple[Record, int]]) -> list[Result]:
-    """Each record starts at the position beside it, which may take a unit more."""
+def _run(card: Exchange, jobs: list[tuple[Record, int, int]]) -> list[Result]:
+    """Each record starts at its position, which may take a unit more, and names a slot."""
 
     def fill(batch: Batch) -> None:
-        for record, position in jobs:
-            batch.add_spare(record, position)
+        for job in jobs:
+            batch.add_spare(*job)
 
-    return card.run_once(Batch(sum(job_bytes(record) + UNIT_BYTES for record, _ in jobs)), fill)
+    return card.run_once(Batch(sum(job_bytes(job[0]) + UNIT_BYTES for job in jobs)), fill)
 
 
 def _is_right(question: Question, results: Iterable[Result], lanes: int) -> bool:
