@@ -28,6 +28,8 @@ SHAPES = [
     "aes-basic-nocbc-nocfb-noofb",  # XTS with no chain
     "aes-outer-key128-x4-w512",  # every mode, in four unrolled lanes
     "aes-basic-noxts-x2",  # the chains with no stealing
+    "aes-basic-k3",  # key slots: folded, with XTS's core
+    "3des-outer-lean-x8-k32-w512",  # and unrolled, with the shortest backlog
     "3des-basic-x2+aes-basic+chacha20-poly1305-basic+trivium-b128",  # each kind of engine
     "3des-basic-lean+prince-2clock-lean+present-compact",  # and each kind of block core
 ]

@@ -3,6 +3,10 @@
 package cp_engine_pkg;
   localparam int UnitBits = 512;  // a job is padded to a whole number of these units
 
+  /* verilator lint_off UNUSEDPARAM */
+  localparam int JobsInFlight = 32;  // the most that are taken and still await their trailers
+  /* verilator lint_on UNUSEDPARAM */
+
   // From an engine's out_pop_i to its out_data_o: as long as a RAM of several banks takes.
   localparam int ResultClocks = cp_prim_pkg::ReadClocks + 1;
 

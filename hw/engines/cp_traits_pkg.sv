@@ -42,6 +42,7 @@ package cp_traits_pkg;
     stream_traits_t           stream;
     tweak_traits_t            tweak;
     logic                     nonces_and_tags;  // an AEAD that takes other sizes of both
+    int                       slot_rows;  // that a wipe clears, if more than a block's passes
     // The core's parameters.
     logic [2:0]               key_sizes;
     logic                     decrypt;
@@ -58,7 +59,6 @@ package cp_traits_pkg;
     tweak_traits.unroll  = traits.tweak.unroll;
     tweak_traits.stages  = traits.tweak.stages;
     tweak_traits.lanes   = 1;
-    tweak_traits.slots   = 1;
   endfunction
 
   // An image's ciphers after its first. All have words of the same width.
@@ -76,6 +76,19 @@ package cp_traits_pkg;
   function automatic logic holds_aead(traits_t first, further_t further);
     holds_aead = first.engine == AeadEngine;
     for (int n = 0; n < further.count; n++) holds_aead |= further.ciphers[n].engine == AeadEngine;
+  endfunction
+
+  // The longest key schedule among an image's ciphers that have slots, or 0 if none has.
+  function automatic int lookahead_clocks(traits_t first, further_t further);
+    lookahead_clocks = 0;
+    for (int n = 0; n <= further.count; n++) begin
+      traits_t own = nth_traits(first, further, n);
+      for (int size = 0; size < 3; size++) begin
+        if (own.slots > 1 && own.keys[size].key_clocks > lookahead_clocks) begin
+          lookahead_clocks = own.keys[size].key_clocks;
+        end
+      end
+    end
   endfunction
   /* verilator lint_on UNUSEDSIGNAL */
 endpackage

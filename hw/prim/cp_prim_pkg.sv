@@ -15,6 +15,9 @@ package cp_prim_pkg;
 
   localparam int BankWords = 32;  // the depth of LUT RAM that is quick to read
   localparam int ReadClocks = 2;  // from address to data, in a RAM or FIFO of one bank
+  /* verilator lint_off UNUSEDPARAM */
+  localparam int DeepFifoClocks = ReadClocks + 4;  // from cp_deep_fifo's room_i to its push_o
+  /* verilator lint_on UNUSEDPARAM */
 
   // Whether `count` words leave one over when `first` and `second` have each taken one. That is
   // count > first + second, but written as a comparison it would become a slow carry chain.

@@ -83,7 +83,8 @@ module cp_engines
       cp_block_engine #(.Traits(Own)) u_engine (
         .clk_i, .rst_i, .erased_o(erased[n]), .measured_latency_o(outputs[n].latency),
         .job_valid_i(offered[n]), .job_take_o(taken[n]), .job_i(job_i[n]),
-        .block_job_i(block_job_i[n]), .in_valid_i, .in_pop_o(pops[n]), .in_data_i,
+        .block_job_i(block_job_i[n]), .release_i(verdict_release_i && in_use[n]),
+        .in_valid_i, .in_pop_o(pops[n]), .in_data_i,
         .out_valid_o(valids[n]), .out_pop_i, .out_data_o(outputs[n].data)
       );
     end

@@ -37,8 +37,9 @@ module cp_job_path
   output logic [31:0]              jobs_o,
   output logic [15:0]              measured_latency_o
 );
-  localparam int JobsInFlight = 32;
+  localparam int JobsInFlight = cp_engine_pkg::JobsInFlight;
   localparam int PayloadWords = 32;  // covers the time that a header takes to be checked
+  localparam int BacklogWords = backlog_words(lookahead_clocks(Traits, Further), Width);
 
   logic job_valid, job_take, job_room, job_done, plan_valid, plan_pop, crc_valid;
   logic awaiting_header, generating, reply_due;
@@ -67,8 +68,25 @@ module cp_job_path
     .crc_valid_o(crc_valid), .crc_o(new_crc)
   );
 
-  cp_fifo #(.Width(Width), .Depth(PayloadWords), .Lag(InClocks + 2)) u_payload (
-    .clk_i, .rst_i, .room_o(parsed_room), .push_i(parsed_push), .data_i(parsed),
+  // A header comes right behind the last job's payload. So its key can be scheduled ahead of need
+  // only if the engine lags the parser, and the words between the two wait here.
+  localparam int ParserLag = InClocks + 2;
+  localparam int PayloadLag = BacklogWords == 0 ? ParserLag : cp_prim_pkg::DeepFifoClocks;
+
+  logic payload_room, payload_push;
+  logic [Width-1:0] due;
+
+  if (BacklogWords == 0) begin : gen_no_backlog
+    assign {parsed_room, payload_push, due} = {payload_room, parsed_push, parsed};
+  end else begin : gen_backlog
+    cp_deep_fifo #(.Width(Width), .Depth(BacklogWords), .Lag(ParserLag)) u_backlog (
+      .clk_i, .rst_i, .room_o(parsed_room), .push_i(parsed_push), .data_i(parsed),
+      .room_i(payload_room), .push_o(payload_push), .data_o(due)
+    );
+  end
+
+  cp_fifo #(.Width(Width), .Depth(PayloadWords), .Lag(PayloadLag)) u_payload (
+    .clk_i, .rst_i, .room_o(payload_room), .push_i(payload_push), .data_i(due),
     .valid_o(payload_valid), .pop_i(payload_pop), .data_o(payload)
   );
 

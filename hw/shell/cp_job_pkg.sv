@@ -82,6 +82,15 @@ package cp_job_pkg;
     logic [7:0]  operation;
   } record_t;
 
+  // The words that wait while keys are scheduled ahead: those of two schedules, since the host has
+  // each new key scheduled twice. LUT RAM is dear, so they fill 8 KiB and 16 banks at most.
+  function automatic int backlog_words(int key_clocks, int word_bits);
+    int most = word_bits > 128 ? 65536 / word_bits : 512;
+    if (key_clocks == 0) return 0;
+    backlog_words = 2 * cp_prim_pkg::BankWords;
+    while (backlog_words < 2 * key_clocks && backlog_words < most) backlog_words *= 2;
+  endfunction
+
   localparam int BeatClocks = 3;  // from cp_bus_streams's room_i to its push_o
   // From cp_reply_builder's room_i to its valid_o.
   localparam int ReplyClocks = cp_engine_pkg::ResultClocks + cp_crc_pkg::CrcClocks + 3;

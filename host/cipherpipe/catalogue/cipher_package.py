@@ -60,6 +60,7 @@ _TRAITS_FUNCTION = """\
         stream: {stream},
         tweak: tweak,
         nonces_and_tags: 1'b{core.nonces_and_tags:d},
+        slot_rows: {core.slot_rows},
         key_sizes: key_sizes,
         decrypt: decrypt,
         unroll: unroll,

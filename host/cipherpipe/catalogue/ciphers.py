@@ -91,6 +91,7 @@ class Core(_Table):
     nonces_and_tags: bool = False  # of an AEAD: a job may give its counter block and its tag's size
     slow_word_clocks: Count | None = None
     max_slots: Slots = 1  # with more than one, the core has the parameter Slots
+    slot_rows: Annotated[int, Meta(ge=0, le=256)] = 0  # in a slot, if more than a block's passes
 
     def __post_init__(self) -> None:
         for field in ("package", "unrolls", *([] if self.is_stream else ["max_stages"])):

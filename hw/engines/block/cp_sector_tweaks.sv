@@ -21,6 +21,8 @@ module cp_sector_tweaks
   input  logic         key_load_i,
   input  logic [1:0]   key_size_i,
   input  logic [255:0] key_i,
+  input  logic [4:0]   key_slot_i,
+  input  logic [4:0]   slot_i,  // the job's, from the clock after start_i
 
   input  logic         start_i,
   input  size_t        size_i,
@@ -108,7 +110,7 @@ module cp_sector_tweaks
   cp_cipher_select #(.Traits(tweak_traits(Traits))) u_cipher (
     .clk_i, .rst_i(core_rst_i), .key_load_i, .key_i, .key_size_i, .decrypt_i(1'b0), .key_ready_o(),
     .valid_i(state_q[Offer]), .ready_o(core_ready), .block_i(number),
-    .valid_o(made), .block_o(tweak), .key_slot_i('0), .slot_i('0)
+    .valid_o(made), .block_o(tweak), .key_slot_i, .slot_i
   );
   cp_fifo #(.Width(128), .Depth(Depth)) u_tweaks (
     .clk_i, .rst_i, .room_o(), .push_i(made), .data_i(tweak), .valid_o, .pop_i, .data_o(tweak_o)
@@ -123,7 +125,8 @@ module cp_sector_tweaks
     if (checking) begin
       one_state : assert ($countones(state_q) == 1);
       starts_only_when_idle : assert (!start_i || (state_q[Wait] && unread_q == '0));
-      key_loads_with_no_block_in_flight : assert (!key_load_i || unread_q == '0);
+      key_loads_with_no_block_in_flight : assert (
+          Traits.slots > 1 || !key_load_i || unread_q == '0);
     end
   end
 `endif

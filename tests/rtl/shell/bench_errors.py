@@ -44,6 +44,8 @@ def refused_jobs(shell):
         yield job(ECB_ENCRYPT, length, status=BAD_LENGTH)
     for bit in (0, 16, 24, 40, 63):  # 16 and 24 ask for a stream's state
         yield job(length=130, reserved=1 << bit, status=RESERVED_SET)
+    if DESIGN.slots == 1:
+        yield job(reserved=1 << protocol.KEY_SLOT_SHIFT, status=RESERVED_SET)
     if not DESIGN.decrypt:
         yield job(ECB_DECRYPT, status=NO_INVERSE)
 

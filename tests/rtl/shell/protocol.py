@@ -42,6 +42,7 @@ FAULT_SHIFT = 8
 # In a job's `reserved`: a count of 1 in the byte of state units, and the bit for resuming.
 STATE_UNIT, RESUME = 1 << 16, 1 << 24
 SECTOR_BYTES, COUNTS_CHUNKS = 0xFFFF, 1 << 25  # and XTS's two fields there
+KEY_SLOT_SHIFT = 32  # and the byte of the key slot
 CHUNK = 512  # its smallest sector
 SECTORS = tuple(CHUNK << n for n in range(4))
 
@@ -60,7 +61,7 @@ def operations_of(design):
 
 def capabilities_of(design):
     features = ("xts" in design.modes) << 24 | design.core.is_resumable << 25
-    features |= ("gcm" in design.modes) << 27
+    features |= (design.slots > 1) << 26 | ("gcm" in design.modes) << 27
     return features | sum(1 << operation for operation in operations_of(design))
 
 

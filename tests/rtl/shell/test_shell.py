@@ -87,6 +87,23 @@ def test_an_image_of_several_ciphers(name, tmp_path):
     simulate_shell(name, ["bench_several"], tmp_path, IdleLog2=9)
 
 
+# The comments give the lanes.
+@pytest.mark.parametrize(
+    "name",
+    [
+        "3des-outer-k5",  # 1 of 64 bits, unrolled
+        swept("aes-basic-k3"),  # 1, folded, with XTS and every key size
+        swept("aes-outer-key128-k16"),  # 1, unrolled
+        swept("aes-inner-key256-x4-k2-w512"),  # 4, folded
+        swept("serpent-inner-lean-x2-k32"),  # 2, on a narrower bus
+        swept("twofish-basic-key128-k2"),
+        swept("rc6-basic-lean-k4"),
+    ],
+)
+def test_key_slots(name, tmp_path):
+    simulate_shell(name, ["bench_slots"], tmp_path)
+
+
 def test_what_no_design_changes(tmp_path):
     simulate_shell("aes-inner-x2-w256", ["bench_registers", "bench_reset_handshake"], tmp_path)
 
