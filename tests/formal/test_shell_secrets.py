@@ -85,7 +85,8 @@ def shortcuts(name):
         if part.engine == "block":
             found |= {f"{path}.same_key", *[f"{path}.gen_xts.same_upper"] * ("xts" in part.modes)}
         elif "gcm" in part.name:
-            found.add(f"{path}.u_stream.same_key")
+            holder = "gen_many.u_directory" if part.slots > 1 else "gen_one"
+            found.add(f"{path}.u_stream.u_keys.{holder}.same_key")
     return found
 
 

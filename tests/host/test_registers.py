@@ -119,9 +119,9 @@ def test_on_a_board_a_name_also_means_that_boards_own_design():
 
 
 @pytest.mark.parametrize("name", ["aes-gcm-mixed", "aes-gcm-mixed-u50"])
-@pytest.mark.parametrize("lanes", [1, 4])
-def test_an_aeads_name_means_the_lanes_that_the_card_has(name, lanes):
-    held = identity_of(f"aes-gcm-mixed-x{lanes}-w512", BOARD=find_board("u50").code)
+@pytest.mark.parametrize(("lanes", "slots"), [(1, 1), (4, 16)])
+def test_an_aeads_name_means_the_lanes_that_the_card_has(name, lanes, slots):
+    held = identity_of(f"aes-gcm-mixed-x{lanes}-k{slots}-w512", BOARD=find_board("u50").code)
     assert held.match(find_design(name)).is_built_as(held.design)
     assert bool(held.match(find_design("aes-gcm-mixed-u50-x4"))) == (lanes == 4)
 

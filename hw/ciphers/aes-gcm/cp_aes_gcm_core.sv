@@ -1,6 +1,9 @@
 // AES-GCM (SP 800-38D): cp_aead_engine, with AES for its key stream and GHASH for its hash. The
 // ports, their bit order and their timing are that engine's. A message has a 96-bit IV, or brings
 // the counter block that an IV of another length hashes to. It may ask for a shorter tag.
+//
+// With Slots it remembers that many keys: see cp_gcm_keys. The hash needs no slots, since each
+// message gets H from its own key stream, and makes the powers of it anew.
 module cp_aes_gcm_core
   import cp_engine_pkg::*;
   import cp_hash_pkg::*;
@@ -10,6 +13,7 @@ module cp_aes_gcm_core
   parameter  int         Unroll   = 14,      // all rounds of the largest key
   parameter  int         Stages   = 3,
   parameter  int         Lanes    = 1,
+  parameter  int         Slots    = 1,       // keys held at once
   localparam int         Width    = Lanes * WordBits
 ) (
   input  logic             clk_i,
@@ -41,8 +45,14 @@ module cp_aes_gcm_core
     $fatal(1, "cp_aes_gcm_core: Unroll must be all the rounds of the largest key");
   end else if (!(Lanes inside {1, 2, 4})) begin : gen_check_lanes
     $fatal(1, "cp_aes_gcm_core: Lanes must be 1, 2 or 4");
+  end else if (Slots < 1 || Slots > 32) begin : gen_check_slots
+    $fatal(1, "cp_aes_gcm_core: Slots must be 1 to 32");
   end else begin : gen_core
-    logic erase, core_rst, dummy_key, starting, ready, step, entered, stream_valid;
+    // In an erasure the dummy key is followed by the core's wipe of all the other slots.
+    localparam int KeyClocks =
+        cp_aes_gcm_pkg::key_clocks(LargestKey) + cp_slots_pkg::wipe_clocks(1, Slots);
+
+    logic job_valid, erase, core_rst, dummy_key, starting, ready, step, entered, stream_valid;
     logic hash_start, hash_done;
     logic [Lanes-1:0] hash_valid, hash_pop;
     logic [63:0] aad_bytes, payload_bytes;
@@ -56,9 +66,9 @@ module cp_aes_gcm_core
     /* verilator lint_off PINCONNECTEMPTY */
     cp_aead_engine #(
       .Latency(cp_aes_gcm_pkg::latency(Unroll, Stages, LargestKey)),
-      .KeyClocks(cp_aes_gcm_pkg::key_clocks(LargestKey)), .FullRate(1'b1), .KeysFirst(1'b0),
-      .Lanes(Lanes)
+      .KeyClocks(KeyClocks), .FullRate(1'b1), .KeysFirst(1'b0), .Lanes(Lanes)
     ) u_engine (
+      .job_valid_i(job_valid),
       .cipher_erase_o(erase), .cipher_core_rst_o(core_rst), .cipher_dummy_key_o(dummy_key),
       .cipher_starting_o(starting), .cipher_start_o(), .cipher_ready_i(ready), .cipher_step_o(step),
       .cipher_entered_i(entered), .cipher_valid_i(stream_valid), .cipher_word_i(stream_word),
@@ -69,10 +79,11 @@ module cp_aes_gcm_core
     /* verilator lint_on PINCONNECTEMPTY */
 
     cp_gcm_stream #(
-      .KeySizes(KeySizes), .Unroll(Unroll), .Stages(Stages), .Lanes(Lanes)
+      .KeySizes(KeySizes), .Unroll(Unroll), .Stages(Stages), .Lanes(Lanes), .Slots(Slots)
     ) u_stream (
       .clk_i, .rst_i(erase), .core_rst_i(core_rst), .dummy_key_i(dummy_key), .starting_i(starting),
-      .key_i(job_i.key), .iv_i(job_i.iv), .counter_block_i(message_i.counter_block),
+      .job_valid_i, .job_valid_o(job_valid), .job_take_i(job_take_o), .job_i,
+      .release_i(verdict_release_i), .counter_block_i(message_i.counter_block),
       .ready_o(ready), .step_i(step), .entered_o(entered), .valid_o(stream_valid),
       .word_o(stream_word)
     );

@@ -68,13 +68,13 @@ def message(shell, operation, length, aad_length=0, **fields):
     return opened
 
 
-def of_other_sizes(shell, *lengths):
+def of_other_sizes(shell, *lengths, **fields):
     """The counter soon wraps."""
     rng = shell.rng
     operation, status = rng.choice([(SEAL, DONE), (OPEN, DONE), (OPEN, FORGED)])
     reserved = rng.choice([0, COUNTER_BLOCK]) | TAG_BYTE * rng.choice([0, *range(4, 16)])
     iv = rng.randbytes(12) + (2**32 - rng.randrange(1, 9)).to_bytes(4)
-    return message(shell, operation, *lengths, iv=iv, reserved=reserved, status=status)
+    return message(shell, operation, *lengths, iv=iv, reserved=reserved, status=status, **fields)
 
 
 def any_message(shell, key):
@@ -123,7 +123,8 @@ async def refusals(dut):
     shell = await Shell.start(dut)
     known = [SYNC, SEAL, OPEN, *([CTR, GENERATE] if HAS_CTR else [])]
     operations = sum(1 << operation for operation in known)
-    assert await shell.read(Register.CAPABILITIES) == operations | HAS_OTHER_SIZES << 27
+    features = (DESIGN.slots > 1) << 26 | HAS_OTHER_SIZES << 27
+    assert await shell.read(Register.CAPABILITIES) == operations | features
     unknown = [1, 2, 7] + [CTR] * (not HAS_CTR)
     jobs = [message(shell, operation, 64, status=protocol.NO_OPERATION) for operation in unknown]
     jobs.append(message(shell, OPEN, 70, 9, key=bytes(20), status=protocol.NO_KEY_SIZE))

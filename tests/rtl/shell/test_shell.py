@@ -130,6 +130,15 @@ def test_an_aead(name, tmp_path):
     simulate_shell(name, ["bench_aead"], tmp_path)
 
 
+@pytest.mark.sweep
+@pytest.mark.parametrize(
+    "name",
+    ["aes-gcm-mixed-s1-k3", "aes-gcm-mixed-key128-s1-x2-k32", "aes-gcm-mixed-u50-key128-s1-k2"],
+)
+def test_an_aeads_key_slots(name, tmp_path):
+    simulate_shell(name, ["bench_aead_slots"], tmp_path, IdleLog2=10)
+
+
 def stream_designs():
     """Each core's widest design, and a narrow one, whose words the engine must join."""
     names = ["trivium-b8", *(designs[-1].name for designs in STREAM_DESIGNS_BY_CORE)]
