@@ -74,15 +74,12 @@ BLOCK_PORTS = """\
   input  logic [255:0] key_i,
   input  logic [1:0] key_size_i,
   input  logic [Width-1:0] block_i,
+  /* verilator lint_off UNUSEDSIGNAL */
+  input  logic [4:0] key_slot_i, slot_i,  // not every core has key slots
+  /* verilator lint_on UNUSEDSIGNAL */
   output logic key_ready_o, ready_o, valid_o,
   output logic [Width-1:0] block_o
-);
-  // For a core with key slots. Under .*, not every tool gives a port its default.
-  /* verilator lint_off UNUSEDSIGNAL */
-  logic [4:0] key_slot_i, slot_i;
-  /* verilator lint_on UNUSEDSIGNAL */
-  assign {key_slot_i, slot_i} = '0;
-"""
+);"""
 
 STREAM_PORTS = """\
   input  logic clk_i, rst_i, valid_i,
@@ -159,6 +156,8 @@ def facts(cipher: Cipher, number: int, core: Core) -> str:
         "block_clocks": max(core.block_clocks.values(), default=0),
         "decrypts": literal(kind.can_decrypt),
         "has_lanes": literal(kind.has_lanes(core)),
+        "most_slots": core.max_slots,
+        "slot_rows": core.slot_rows,
         "modes": f"4'b{mode_bits(cipher.optional_modes_of(core)):04b}",
         "word_bits": core.word_bits or 0,
         "iv_bits": cipher.iv_bits_of(core),
@@ -199,6 +198,8 @@ def package() -> str:
 def branch(cipher: Cipher, number: int, core: Core) -> str:
     values = {name: VALUES[name] for name in core.parameters}
     values |= {name: literal(value) for name, value in core.settings.items()}
+    if core.max_slots > 1:
+        values["Slots"] = "Traits.slots"
     settings = ",\n".join(f"      .{name}({value})" for name, value in values.items())
     check = ""
     if refusal := kind_of(core).refusal(core):

@@ -37,12 +37,14 @@ SHAPES = [
 # Each branch of the AXI-Stream wrappers.
 WRAPPED = [
     "aes-basic-x2",  # every mode, folded, with lanes
+    "aes-basic-k3",  # key slots
     "prince-1clock",  # the chains, unrolled
     "present-compact",  # ECB and CTR alone
     "trivium-b8",
     "salsa20-4h",  # a block counter
     "chacha20-mixed",
     "aes-gcm-mixed-key128-s1",
+    "aes-gcm-mixed-key128-s1-k3",
     "chacha20-poly1305-basic",
     "chacha20-poly1305-mixed",
 ]

@@ -51,6 +51,7 @@ cp_axis_ciphers_pkg.sv
 cp_axis_chacha20.sv
 cp_axis_eraser.sv
 cp_axis_intake.sv
+cp_axis_keys.sv
 cp_axis_turns.sv
 cp_axis_aead_pkg.sv
 cp_axis_aead.sv

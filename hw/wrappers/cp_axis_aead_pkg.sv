@@ -1,7 +1,7 @@
 // What the parts of cp_axis_aead share.
 //
 // A message goes through it as a row of slots. Each slot gets one word of key stream, whether it
-// needs one or not, so that the two stay in step.
+// needs one or not, so that the two stay in step. A place for a key is always called a key slot.
 package cp_axis_aead_pkg;
   typedef enum logic [2:0] {
     RolePadding,  // fills a block of key stream, or stands for a beat with no bytes
@@ -19,4 +19,10 @@ package cp_axis_aead_pkg;
     cp_axis_pkg::fault_e fault;
     logic [4:0]          bytes;  // of its data
   } slot_t;
+
+  // Where a message's key is. It is all zeros in a wrapper with one key.
+  typedef struct packed {
+    logic                   goes_past;  // its key is refused, so it does not enter the cipher
+    cp_axis_pkg::key_slot_t key_slot;
+  } keying_t;
 endpackage

@@ -8,15 +8,13 @@ module cp_axis_aead_rules
 (
   input  logic   clk_i,
   input  logic   rst_i,
-  input  logic   key_load_i,
-  input  logic   size_is_built_i,
+  input  fault_e key_fault_i,  // of the message's own key
   input  logic   opening_i,
   input  logic   seen_valid_i,
   input  logic   seen_first_i,
   input  beat_t  seen_i,
   output fault_e fault_o
 );
-  fault_e key_fault_q;
   part_e part_q;  // of the beat before
   logic is_whole, was_whole_q, in_order, has_a_gap;
 
@@ -24,15 +22,11 @@ module cp_axis_aead_rules
 
   always_ff @(posedge clk_i) begin
     if (rst_i) begin
-      key_fault_q <= FaultNoKey;
       part_q      <= PartText;
       was_whole_q <= 1'b0;
-    end else begin
-      if (key_load_i) key_fault_q <= size_is_built_i ? FaultNone : FaultKeySize;
-      if (seen_valid_i) begin
-        part_q      <= seen_i.part;
-        was_whole_q <= is_whole;
-      end
+    end else if (seen_valid_i) begin
+      part_q      <= seen_i.part;
+      was_whole_q <= is_whole;
     end
   end
 
@@ -47,7 +41,7 @@ module cp_axis_aead_rules
     if (seen_i.part == PartTag) has_a_gap = !is_whole;
     else has_a_gap = !seen_first_i && seen_i.part == part_q && !was_whole_q;
 
-    if (key_fault_q != FaultNone) fault_o = key_fault_q;
+    if (key_fault_i != FaultNone) fault_o = key_fault_i;
     else if (!in_order) fault_o = FaultOrder;
     else fault_o = has_a_gap ? FaultKeep : seen_i.fault;
   end

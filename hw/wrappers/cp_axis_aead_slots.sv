@@ -24,6 +24,7 @@ module cp_axis_aead_slots
   input  logic        key_ready_i,
   input  logic [95:0] nonce_i,
   input  logic        opening_i,
+  input  keying_t     keying_i,
   output logic        header_used_o,
   input  logic        head_valid_i,
   /* verilator lint_off UNUSEDSIGNAL */
@@ -36,6 +37,7 @@ module cp_axis_aead_slots
   input  logic        room_i,
   output logic        valid_o,
   output slot_t       slot_o,
+  output keying_t     keying_o,
   output word_t       data_o,
   output word_t       block_o
 );
@@ -106,10 +108,11 @@ module cp_axis_aead_slots
   // What is known of the message so far.
   logic [95:0] nonce_q;
   logic [31:0] count_q;
+  keying_t keying_q;
 
   always_ff @(posedge clk_i) begin
     if (rst_i || header_used_o) begin
-      {opening_q, nonce_q} <= {opening_i, nonce_i};
+      {keying_q, opening_q, nonce_q} <= {keying_i, opening_i, nonce_i};
       {aad_bytes_q, text_bytes_q, in_text_q, tag_came_q} <= '0;
       count_q <= 32'(IsGcm);
       fault_q <= FaultNone;
@@ -133,7 +136,7 @@ module cp_axis_aead_slots
 
   always_ff @(posedge clk_i) begin
     {valid_o, made_q} <= rst_i ? '0 : {made_q, made};
-    slot_o <= slot_q;
+    {slot_o, keying_o} <= {slot_q, keying_q};
     if (rst_i) begin
       slot_q <= '0;
     end else begin

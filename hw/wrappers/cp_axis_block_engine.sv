@@ -5,8 +5,11 @@
 // through cp_serial_mode. So do the one or two with which XTS steals ciphertext, which is why a
 // beat of XTS waits until the next one is known.
 //
-// Timing: the key ports are a core's, and a key is loaded only while no beat is under way. Between
-// two messages there are four idle clocks, in which cp_mode loads its counter:
+// With key slots, each message has its own slot and mode. One whose key is refused goes past the
+// core, which takes no block for an empty slot, once the beats before it are out.
+//
+// Timing: the key ports are a core's, and a slot is loaded only while none of its beats is under
+// way. Between two messages there are four idle clocks, in which cp_mode loads its counter:
 //
 //   clock       0   1   2   3   4   5   6   7   8
 //   pop_o       1   .   .   .   .   1   1   1   1
@@ -30,14 +33,15 @@ module cp_axis_block_engine
 
   input  logic               key_load_i,
   input  logic [KeyBits-1:0] key_i,
-  input  logic [1:0]         key_size_i,
-  input  logic               inverse_i,
+  input  key_slot_t          key_slot_i,
+  input  key_shape_t         shape_i,
   output logic               key_ready_o,
-  input  mode_e              mode_i,
 
   /* verilator lint_off UNUSEDSIGNAL */
-  input  logic               decrypt_i,  // not every mode needs all of these
-  input  logic [127:0]       iv_i,
+  input  key_use_t           use_i,  // these four are the next message's, until iv_used_o
+  input  key_slot_t          slot_i,
+  input  logic               has_key_i,
+  input  logic [127:0]       iv_i,  // not every mode needs all of these
   input  beat_t              head_i,
   input  beat_t              second_i,
   /* verilator lint_on UNUSEDSIGNAL */
@@ -57,6 +61,7 @@ module cp_axis_block_engine
   localparam int FeedClocks = cp_prim_pkg::ReadClocks + 1;  // from pop_o to the feed
   localparam key_traits_t Largest = largest_key(Traits);
   localparam bit HasXts = Modes[3], HasSerial = Modes != '0;
+  localparam bit HasSlots = Traits.slots > 1;
   localparam bit Folded = Traits.unroll < Largest.rounds;
 
   typedef enum logic [2:0] {
@@ -73,9 +78,36 @@ module cp_axis_block_engine
   logic steals_in_head, steals_in_second, must_steal, may_pop;
   logic feed_room, serial_room, tweak_room;
 
-  assign is_xts = HasXts && mode_i == ModeXts;
-  assign chains_results =
-      HasSerial && (mode_i == ModeOfb || (!decrypt_i && mode_i inside {ModeCbc, ModeCfb}));
+  // The next message may start.
+  logic next_goes_past, may_start;
+
+  assign chains_results = HasSerial
+      && (use_i.mode == ModeOfb || (!use_i.decrypt && use_i.mode inside {ModeCbc, ModeCfb}));
+  assign next_goes_past = HasSlots && use_i.fault != FaultNone;
+  assign may_start = head_valid_i
+      && (next_goes_past ? drained_i : has_key_i && (drained_i || !(serial_q || chains_results)));
+
+  // The message that has started. With one slot, its use changes only when no beat is under way.
+  mode_e mode;
+  key_slot_t slot;
+  logic goes_past;
+  /* verilator lint_off UNUSEDSIGNAL */
+  logic decrypt;  // only the end of XTS asks
+  /* verilator lint_on UNUSEDSIGNAL */
+
+  if (HasSlots) begin : gen_own_use
+    always_ff @(posedge clk_i) begin
+      if (rst_i || (state_q == Idle && may_start)) begin
+        mode <= use_i.mode;
+        {decrypt, slot, goes_past} <= {use_i.decrypt, slot_i, next_goes_past};
+      end
+    end
+  end else begin : gen_one_use
+    assign mode = use_i.mode;
+    assign {decrypt, slot, goes_past} = {use_i.decrypt, slot_i, 1'b0};
+  end
+
+  assign is_xts = HasXts && mode == ModeXts;
 
   // XTS's short block robs the one before it, which is in the same beat or ends the beat before.
   assign steals_in_head = Lanes > 1 && head_i.last && head_i.bytes[3:0] != '0;
@@ -96,7 +128,7 @@ module cp_axis_block_engine
     end else begin
       unique case (state_q)
         Idle: begin
-          if (head_valid_i && key_ready_o && (drained_i || !(serial_q || chains_results))) begin
+          if (may_start) begin
             state_q    <= Start;
             serial_q   <= chains_results;
             stealing_q <= 1'b0;
@@ -121,36 +153,52 @@ module cp_axis_block_engine
   end
 
   // The modes at full rate.
-  logic starts, core_key_ready, core_ready, core_valid, word_valid, block_valid;
+  logic starts, core_key_ready, core_ready, core_valid, word_valid, block_valid, went_past;
   logic [FeedClocks:1] fed_q;  // bit n: a beat for cp_mode was popped n clocks ago
   logic [Width-1:0] tweaks, feed, ticket, word, block, core_block;
+  key_slot_t feed_slot, word_slot, block_slot;
 
   assign starts   = state_q == Start && !stealing_q;
   assign ticket_o = serial_q ? '0 : ticket;
 
-  always_ff @(posedge clk_i) fed_q <= rst_i ? '0 : {fed_q[FeedClocks-1:1], pop_o && !serial_q};
+  always_ff @(posedge clk_i) begin
+    fed_q <= rst_i ? '0 : {fed_q[FeedClocks-1:1], pop_o && !serial_q && !goes_past};
+  end
+  cp_valid_delay #(.Clocks(HasSlots ? FeedClocks : 0)) u_went_past (
+    .clk_i, .rst_i, .d_i(pop_o && goes_past), .q_o(went_past)
+  );
+  cp_delay #(.Width($bits(key_slot_t)), .Clocks(HasSlots ? FeedClocks : 0)) u_feed_slot (
+    .clk_i, .d_i(slot), .q_o(feed_slot)
+  );
 
   cp_mode #(.BlockBits(BlockBits), .Lanes(Lanes), .Chains(Modes[0] || Modes[1])) u_mode (
-    .clk_i, .rst_i, .start_i(starts), .mode_i, .iv_i(iv_i[BlockBits-1:0]), .coming_i(fed_q[1]),
-    .data_i, .tweaks_i(tweaks), .feed_o(feed), .ticket_o(ticket)
+    .clk_i, .rst_i, .start_i(starts), .mode_i(mode), .iv_i(iv_i[BlockBits-1:0]),
+    .coming_i(fed_q[1]), .data_i, .tweaks_i(tweaks), .feed_o(feed), .ticket_o(ticket)
   );
 
   // A folded core refuses a word without notice.
   if (Folded) begin : gen_folded
-    cp_skid_fifo #(.Width(Width), .Lag(FeedClocks)) u_feed (
-      .clk_i, .rst_i, .room_o(feed_room), .push_i(fed_q[FeedClocks]), .data_i(feed),
-      .valid_o(word_valid), .ready_i(core_ready), .data_o(word)
+    localparam int Bits = slot_bits(Traits.slots) + Width;
+    logic [Bits-1:0] oldest;
+
+    cp_skid_fifo #(.Width(Bits), .Lag(FeedClocks)) u_feed (
+      .clk_i, .rst_i, .room_o(feed_room), .push_i(fed_q[FeedClocks]),
+      .data_i(Bits'({feed_slot, feed})), .valid_o(word_valid), .ready_i(core_ready), .data_o(oldest)
     );
+    assign {word_slot, word} = ($bits(key_slot_t) + Width)'(oldest);
   end else begin : gen_unrolled
     logic unused_ready;
     assign unused_ready = core_ready;
-    assign {feed_room, word_valid, word} = {1'b1, fed_q[FeedClocks], feed};
+    assign {feed_room, word_valid, word_slot, word} = {1'b1, fed_q[FeedClocks], feed_slot, feed};
   end
 
+  assign block_slot = Folded && serial_q ? feed_slot : word_slot;
+
   cp_axis_block_select #(.Traits(Traits)) u_cipher (
-    .clk_i, .rst_i(core_rst_i), .key_load_i, .key_i(key_i[255:0]), .key_size_i,
-    .decrypt_i(inverse_i), .key_ready_o(core_key_ready), .valid_i(block_valid),
-    .ready_o(core_ready), .block_i(block), .valid_o(core_valid), .block_o(core_block)
+    .clk_i, .rst_i(core_rst_i), .key_load_i, .key_i(key_i[255:0]), .key_slot_i,
+    .key_size_i(shape_i.size), .decrypt_i(shape_i.inverse), .key_ready_o(core_key_ready),
+    .valid_i(block_valid), .ready_o(core_ready), .block_i(block), .slot_i(block_slot),
+    .valid_o(core_valid), .block_o(core_block)
   );
 
   // The modes that take a block at a time.
@@ -163,15 +211,15 @@ module cp_axis_block_engine
     steal_t steal;
 
     assign steal = '{
-            decrypt: decrypt_i,
+            decrypt: decrypt,
             robbed: head_i.last ? head_i.bytes[5:4] - 1'b1 : 2'(Lanes - 1),
             bytes: head_i.last ? head_i.bytes[3:0] : second_i.bytes[3:0]
         };
 
     cp_serial_mode #(.BlockBits(BlockBits), .Lanes(Lanes), .Steals(HasXts)) u_serial (
-      .clk_i, .rst_i, .start_i(state_q == Start && serial_q), .mode_i, .iv_i(iv_i[BlockBits-1:0]),
-      .steal_i(steal), .take_tweak_i(state_q == Pause), .tweak_i(tweaks[BlockBits-1:0]),
-      .room_o(serial_room), .popped_i(pop_o && serial_q), .data_i,
+      .clk_i, .rst_i, .start_i(state_q == Start && serial_q), .mode_i(mode),
+      .iv_i(iv_i[BlockBits-1:0]), .steal_i(steal), .take_tweak_i(state_q == Pause),
+      .tweak_i(tweaks[BlockBits-1:0]), .room_o(serial_room), .popped_i(pop_o && serial_q), .data_i,
       .feed_valid_o(feed_valid), .feed_ready_i(core_ready), .feed_o(serial_feed),
       .result_valid_i(core_valid && serial_q), .result_i(core_block[BlockBits-1:0]),
       .valid_o(serial_valid), .data_o(serial_word)
@@ -188,7 +236,7 @@ module cp_axis_block_engine
   end
 
   always_ff @(posedge clk_i) begin
-    result_valid_o <= !rst_i && (serial_q ? serial_valid : core_valid);
+    result_valid_o <= !rst_i && (serial_q ? serial_valid : core_valid || went_past);
     result_o       <= serial_q ? serial_word : core_block;
   end
 
@@ -199,9 +247,10 @@ module cp_axis_block_engine
 
     /* verilator lint_off PINCONNECTEMPTY */
     cp_axis_block_select #(.Traits(tweak_traits(Traits))) u_tweak_cipher (
-      .clk_i, .rst_i(core_rst_i), .key_load_i, .key_i(key_i[KeyBits-1-:256]), .key_size_i,
-      .decrypt_i(1'b0), .key_ready_o(tweak_key_ready), .valid_i(is_xts && iv_used_o), .ready_o(),
-      .block_i(iv_i), .valid_o(first_valid), .block_o(first)
+      .clk_i, .rst_i(core_rst_i), .key_load_i, .key_i(key_i[KeyBits-1-:256]), .key_slot_i,
+      .key_size_i(shape_i.size), .decrypt_i(1'b0), .key_ready_o(tweak_key_ready),
+      .valid_i(is_xts && iv_used_o), .ready_o(), .block_i(iv_i), .slot_i(slot),
+      .valid_o(first_valid), .block_o(first)
     );
     cp_xts_tweaks #(.Lanes(Lanes)) u_tweaks (
       .clk_i, .rst_i, .start_i(starts), .xts_i(is_xts), .sector_i('0),

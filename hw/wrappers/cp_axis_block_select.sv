@@ -10,22 +10,20 @@ module cp_axis_block_select
   input  logic [255:0] key_i,
   input  logic [1:0] key_size_i,
   input  logic [Width-1:0] block_i,
+  /* verilator lint_off UNUSEDSIGNAL */
+  input  logic [4:0] key_slot_i, slot_i,  // not every core has key slots
+  /* verilator lint_on UNUSEDSIGNAL */
   output logic key_ready_o, ready_o, valid_o,
   output logic [Width-1:0] block_o
 );
-  // For a core with key slots. Under .*, not every tool gives a port its default.
-  /* verilator lint_off UNUSEDSIGNAL */
-  logic [4:0] key_slot_i, slot_i;
-  /* verilator lint_on UNUSEDSIGNAL */
-  assign {key_slot_i, slot_i} = '0;
-
   if (Traits.cipher == Aes && Traits.core == 0) begin : gen_aes_0
     cp_aes_core #(
       .KeySizes(Traits.key_sizes),
       .Decrypt(Traits.decrypt),
       .Unroll(Traits.unroll),
       .Stages(Traits.stages),
-      .Lanes(Traits.lanes)
+      .Lanes(Traits.lanes),
+      .Slots(Traits.slots)
     ) u_core (.*);
   end
   if (Traits.cipher == Aes && Traits.core == 1) begin : gen_aes_1
@@ -76,7 +74,8 @@ module cp_axis_block_select
       .Decrypt(Traits.decrypt),
       .Unroll(Traits.unroll),
       .Stages(Traits.stages),
-      .Lanes(Traits.lanes)
+      .Lanes(Traits.lanes),
+      .Slots(Traits.slots)
     ) u_core (.*);
   end
   if (Traits.cipher == Twofish && Traits.core == 0) begin : gen_twofish_0
@@ -85,7 +84,8 @@ module cp_axis_block_select
       .Decrypt(Traits.decrypt),
       .Unroll(Traits.unroll),
       .Stages(Traits.stages),
-      .Lanes(Traits.lanes)
+      .Lanes(Traits.lanes),
+      .Slots(Traits.slots)
     ) u_core (.*);
   end
   if (Traits.cipher == Rc6 && Traits.core == 0) begin : gen_rc6_0
@@ -94,7 +94,8 @@ module cp_axis_block_select
       .Decrypt(Traits.decrypt),
       .Unroll(Traits.unroll),
       .Stages(Traits.stages),
-      .Lanes(Traits.lanes)
+      .Lanes(Traits.lanes),
+      .Slots(Traits.slots)
     ) u_core (.*);
   end
   if (Traits.cipher == TripleDes && Traits.core == 0) begin : gen_3des_0
@@ -103,7 +104,8 @@ module cp_axis_block_select
       .Decrypt(Traits.decrypt),
       .Unroll(Traits.unroll),
       .Stages(Traits.stages),
-      .Lanes(Traits.lanes)
+      .Lanes(Traits.lanes),
+      .Slots(Traits.slots)
     ) u_core (.*);
   end
   if (Traits.cipher == Present && Traits.core == 0) begin : gen_present_0

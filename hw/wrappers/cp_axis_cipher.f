@@ -163,6 +163,7 @@ cp_axis_ciphers_pkg.sv
 cp_axis_chacha20.sv
 cp_axis_eraser.sv
 cp_axis_intake.sv
+cp_axis_keys.sv
 cp_axis_turns.sv
 cp_axis_block_engine.sv
 cp_axis_block_select.sv

@@ -38,8 +38,8 @@ package cp_axis_ciphers_pkg;
           key_sizes: 3'b111, key_bytes: {8'd32, 8'd24, 8'd16}, rounds: {8'd14, 8'd12, 8'd10},
           default_unroll: {8'd14, 8'd12, 8'd10}, least_unroll: 1, default_stages: 6,
           default_stages_forward: 3, most_stages_forward: 9, block_clocks: 0, decrypts: 1'b1,
-          has_lanes: 1'b1, modes: 4'b1111, word_bits: 0, iv_bits: 0, msb_first: 1'b0,
-          words_a_block: 1, counter_low: 0, counter_bits: 0
+          has_lanes: 1'b1, most_slots: 32, slot_rows: 0, modes: 4'b1111, word_bits: 0, iv_bits: 0,
+          msb_first: 1'b0, words_a_block: 1, counter_low: 0, counter_bits: 0
       };
     end
     if (cipher == Aes && core == 1) begin  // cp_aes_low_latency_core
@@ -48,8 +48,8 @@ package cp_axis_ciphers_pkg;
           key_sizes: 3'b001, key_bytes: {8'd0, 8'd0, 8'd16}, rounds: {8'd0, 8'd0, 8'd10},
           default_unroll: {8'd0, 8'd0, 8'd10}, least_unroll: 0, default_stages: 0,
           default_stages_forward: 0, most_stages_forward: 0, block_clocks: 0, decrypts: 1'b1,
-          has_lanes: 1'b0, modes: 4'b0111, word_bits: 0, iv_bits: 0, msb_first: 1'b0,
-          words_a_block: 1, counter_low: 0, counter_bits: 0
+          has_lanes: 1'b0, most_slots: 1, slot_rows: 0, modes: 4'b0111, word_bits: 0, iv_bits: 0,
+          msb_first: 1'b0, words_a_block: 1, counter_low: 0, counter_bits: 0
       };
     end
     if (cipher == Aes && core == 2) begin  // cp_aes_compact_core
@@ -58,8 +58,8 @@ package cp_axis_ciphers_pkg;
           key_sizes: 3'b111, key_bytes: {8'd32, 8'd24, 8'd16}, rounds: {8'd14, 8'd12, 8'd10},
           default_unroll: {8'd1, 8'd1, 8'd1}, least_unroll: 0, default_stages: 0,
           default_stages_forward: 0, most_stages_forward: 0, block_clocks: 60, decrypts: 1'b0,
-          has_lanes: 1'b0, modes: 4'b0111, word_bits: 0, iv_bits: 0, msb_first: 1'b0,
-          words_a_block: 1, counter_low: 0, counter_bits: 0
+          has_lanes: 1'b0, most_slots: 1, slot_rows: 0, modes: 4'b0111, word_bits: 0, iv_bits: 0,
+          msb_first: 1'b0, words_a_block: 1, counter_low: 0, counter_bits: 0
       };
     end
     if (cipher == Aes && core == 3) begin  // cp_aes_compact_core
@@ -68,8 +68,8 @@ package cp_axis_ciphers_pkg;
           key_sizes: 3'b111, key_bytes: {8'd32, 8'd24, 8'd16}, rounds: {8'd14, 8'd12, 8'd10},
           default_unroll: {8'd1, 8'd1, 8'd1}, least_unroll: 0, default_stages: 0,
           default_stages_forward: 0, most_stages_forward: 0, block_clocks: 60, decrypts: 1'b0,
-          has_lanes: 1'b0, modes: 4'b0111, word_bits: 0, iv_bits: 0, msb_first: 1'b0,
-          words_a_block: 1, counter_low: 0, counter_bits: 0
+          has_lanes: 1'b0, most_slots: 1, slot_rows: 0, modes: 4'b0111, word_bits: 0, iv_bits: 0,
+          msb_first: 1'b0, words_a_block: 1, counter_low: 0, counter_bits: 0
       };
     end
     if (cipher == Aes && core == 4) begin  // cp_aes_compact_core
@@ -78,8 +78,8 @@ package cp_axis_ciphers_pkg;
           key_sizes: 3'b111, key_bytes: {8'd32, 8'd24, 8'd16}, rounds: {8'd14, 8'd12, 8'd10},
           default_unroll: {8'd1, 8'd1, 8'd1}, least_unroll: 0, default_stages: 0,
           default_stages_forward: 0, most_stages_forward: 0, block_clocks: 60, decrypts: 1'b0,
-          has_lanes: 1'b0, modes: 4'b0111, word_bits: 0, iv_bits: 0, msb_first: 1'b0,
-          words_a_block: 1, counter_low: 0, counter_bits: 0
+          has_lanes: 1'b0, most_slots: 1, slot_rows: 0, modes: 4'b0111, word_bits: 0, iv_bits: 0,
+          msb_first: 1'b0, words_a_block: 1, counter_low: 0, counter_bits: 0
       };
     end
     if (cipher == Aes && core == 5) begin  // cp_aes_iterative_core
@@ -88,8 +88,8 @@ package cp_axis_ciphers_pkg;
           key_sizes: 3'b001, key_bytes: {8'd0, 8'd0, 8'd16}, rounds: {8'd0, 8'd0, 8'd10},
           default_unroll: {8'd0, 8'd0, 8'd1}, least_unroll: 0, default_stages: 0,
           default_stages_forward: 0, most_stages_forward: 0, block_clocks: 11, decrypts: 1'b0,
-          has_lanes: 1'b0, modes: 4'b0111, word_bits: 0, iv_bits: 0, msb_first: 1'b0,
-          words_a_block: 1, counter_low: 0, counter_bits: 0
+          has_lanes: 1'b0, most_slots: 1, slot_rows: 0, modes: 4'b0111, word_bits: 0, iv_bits: 0,
+          msb_first: 1'b0, words_a_block: 1, counter_low: 0, counter_bits: 0
       };
     end
     if (cipher == Serpent && core == 0) begin  // cp_serpent_core
@@ -98,8 +98,8 @@ package cp_axis_ciphers_pkg;
           key_sizes: 3'b111, key_bytes: {8'd32, 8'd24, 8'd16}, rounds: {8'd32, 8'd32, 8'd32},
           default_unroll: {8'd32, 8'd32, 8'd32}, least_unroll: 8, default_stages: 3,
           default_stages_forward: 3, most_stages_forward: 3, block_clocks: 0, decrypts: 1'b1,
-          has_lanes: 1'b1, modes: 4'b1111, word_bits: 0, iv_bits: 0, msb_first: 1'b0,
-          words_a_block: 1, counter_low: 0, counter_bits: 0
+          has_lanes: 1'b1, most_slots: 32, slot_rows: 0, modes: 4'b1111, word_bits: 0, iv_bits: 0,
+          msb_first: 1'b0, words_a_block: 1, counter_low: 0, counter_bits: 0
       };
     end
     if (cipher == Twofish && core == 0) begin  // cp_twofish_core
@@ -108,8 +108,8 @@ package cp_axis_ciphers_pkg;
           key_sizes: 3'b111, key_bytes: {8'd32, 8'd24, 8'd16}, rounds: {8'd16, 8'd16, 8'd16},
           default_unroll: {8'd16, 8'd16, 8'd16}, least_unroll: 1, default_stages: 12,
           default_stages_forward: 12, most_stages_forward: 12, block_clocks: 0, decrypts: 1'b1,
-          has_lanes: 1'b1, modes: 4'b1111, word_bits: 0, iv_bits: 0, msb_first: 1'b0,
-          words_a_block: 1, counter_low: 0, counter_bits: 0
+          has_lanes: 1'b1, most_slots: 8, slot_rows: 256, modes: 4'b1111, word_bits: 0, iv_bits: 0,
+          msb_first: 1'b0, words_a_block: 1, counter_low: 0, counter_bits: 0
       };
     end
     if (cipher == Rc6 && core == 0) begin  // cp_rc6_core
@@ -118,8 +118,8 @@ package cp_axis_ciphers_pkg;
           key_sizes: 3'b111, key_bytes: {8'd32, 8'd24, 8'd16}, rounds: {8'd20, 8'd20, 8'd20},
           default_unroll: {8'd20, 8'd20, 8'd20}, least_unroll: 1, default_stages: 9,
           default_stages_forward: 8, most_stages_forward: 8, block_clocks: 0, decrypts: 1'b1,
-          has_lanes: 1'b1, modes: 4'b1111, word_bits: 0, iv_bits: 0, msb_first: 1'b0,
-          words_a_block: 1, counter_low: 0, counter_bits: 0
+          has_lanes: 1'b1, most_slots: 32, slot_rows: 0, modes: 4'b1111, word_bits: 0, iv_bits: 0,
+          msb_first: 1'b0, words_a_block: 1, counter_low: 0, counter_bits: 0
       };
     end
     if (cipher == TripleDes && core == 0) begin  // cp_3des_core
@@ -128,8 +128,8 @@ package cp_axis_ciphers_pkg;
           key_sizes: 3'b011, key_bytes: {8'd0, 8'd24, 8'd16}, rounds: {8'd0, 8'd48, 8'd48},
           default_unroll: {8'd0, 8'd48, 8'd48}, least_unroll: 1, default_stages: 2,
           default_stages_forward: 2, most_stages_forward: 2, block_clocks: 0, decrypts: 1'b1,
-          has_lanes: 1'b1, modes: 4'b0111, word_bits: 0, iv_bits: 0, msb_first: 1'b0,
-          words_a_block: 1, counter_low: 0, counter_bits: 0
+          has_lanes: 1'b1, most_slots: 32, slot_rows: 0, modes: 4'b0111, word_bits: 0, iv_bits: 0,
+          msb_first: 1'b0, words_a_block: 1, counter_low: 0, counter_bits: 0
       };
     end
     if (cipher == Chacha20Poly1305 && core == 0) begin  // cp_chacha20_poly1305_core
@@ -138,8 +138,8 @@ package cp_axis_ciphers_pkg;
           key_sizes: 3'b100, key_bytes: {8'd32, 8'd0, 8'd0}, rounds: {8'd20, 8'd0, 8'd0},
           default_unroll: {8'd5, 8'd0, 8'd0}, least_unroll: 1, default_stages: 4,
           default_stages_forward: 4, most_stages_forward: 4, block_clocks: 0, decrypts: 1'b1,
-          has_lanes: 1'b1, modes: 4'b0000, word_bits: 0, iv_bits: 96, msb_first: 1'b0,
-          words_a_block: 4, counter_low: 0, counter_bits: 0
+          has_lanes: 1'b1, most_slots: 1, slot_rows: 0, modes: 4'b0000, word_bits: 0, iv_bits: 96,
+          msb_first: 1'b0, words_a_block: 4, counter_low: 0, counter_bits: 0
       };
     end
     if (cipher == Chacha20Poly1305 && core == 1) begin  // cp_chacha20_core
@@ -148,8 +148,8 @@ package cp_axis_ciphers_pkg;
           key_sizes: 3'b100, key_bytes: {8'd32, 8'd0, 8'd0}, rounds: {8'd20, 8'd0, 8'd0},
           default_unroll: {8'd5, 8'd0, 8'd0}, least_unroll: 1, default_stages: 4,
           default_stages_forward: 4, most_stages_forward: 4, block_clocks: 0, decrypts: 1'b1,
-          has_lanes: 1'b0, modes: 4'b0000, word_bits: 128, iv_bits: 128, msb_first: 1'b0,
-          words_a_block: 4, counter_low: 0, counter_bits: 32
+          has_lanes: 1'b0, most_slots: 1, slot_rows: 0, modes: 4'b0000, word_bits: 128,
+          iv_bits: 128, msb_first: 1'b0, words_a_block: 4, counter_low: 0, counter_bits: 32
       };
     end
     if (cipher == AesGcm && core == 0) begin  // cp_aes_gcm_core
@@ -158,8 +158,8 @@ package cp_axis_ciphers_pkg;
           key_sizes: 3'b111, key_bytes: {8'd32, 8'd24, 8'd16}, rounds: {8'd14, 8'd12, 8'd10},
           default_unroll: {8'd14, 8'd12, 8'd10}, least_unroll: 10, default_stages: 3,
           default_stages_forward: 3, most_stages_forward: 9, block_clocks: 0, decrypts: 1'b1,
-          has_lanes: 1'b1, modes: 4'b0000, word_bits: 0, iv_bits: 96, msb_first: 1'b0,
-          words_a_block: 1, counter_low: 0, counter_bits: 0
+          has_lanes: 1'b1, most_slots: 32, slot_rows: 0, modes: 4'b0000, word_bits: 0, iv_bits: 96,
+          msb_first: 1'b0, words_a_block: 1, counter_low: 0, counter_bits: 0
       };
     end
     if (cipher == Present && core == 0) begin  // cp_present_core
@@ -168,8 +168,8 @@ package cp_axis_ciphers_pkg;
           key_sizes: 3'b011, key_bytes: {8'd0, 8'd16, 8'd10}, rounds: {8'd0, 8'd31, 8'd31},
           default_unroll: {8'd0, 8'd31, 8'd31}, least_unroll: 0, default_stages: 0,
           default_stages_forward: 0, most_stages_forward: 0, block_clocks: 0, decrypts: 1'b1,
-          has_lanes: 1'b0, modes: 4'b0111, word_bits: 0, iv_bits: 0, msb_first: 1'b0,
-          words_a_block: 1, counter_low: 0, counter_bits: 0
+          has_lanes: 1'b0, most_slots: 1, slot_rows: 0, modes: 4'b0111, word_bits: 0, iv_bits: 0,
+          msb_first: 1'b0, words_a_block: 1, counter_low: 0, counter_bits: 0
       };
     end
     if (cipher == Present && core == 1) begin  // cp_present_compact_core
@@ -178,8 +178,8 @@ package cp_axis_ciphers_pkg;
           key_sizes: 3'b011, key_bytes: {8'd0, 8'd16, 8'd10}, rounds: {8'd0, 8'd31, 8'd31},
           default_unroll: {8'd0, 8'd1, 8'd1}, least_unroll: 0, default_stages: 0,
           default_stages_forward: 0, most_stages_forward: 0, block_clocks: 36, decrypts: 1'b0,
-          has_lanes: 1'b0, modes: 4'b0111, word_bits: 0, iv_bits: 0, msb_first: 1'b0,
-          words_a_block: 1, counter_low: 0, counter_bits: 0
+          has_lanes: 1'b0, most_slots: 1, slot_rows: 0, modes: 4'b0111, word_bits: 0, iv_bits: 0,
+          msb_first: 1'b0, words_a_block: 1, counter_low: 0, counter_bits: 0
       };
     end
     if (cipher == Klein && core == 0) begin  // cp_klein_core
@@ -188,8 +188,8 @@ package cp_axis_ciphers_pkg;
           key_sizes: 3'b111, key_bytes: {8'd12, 8'd10, 8'd8}, rounds: {8'd20, 8'd16, 8'd12},
           default_unroll: {8'd20, 8'd16, 8'd12}, least_unroll: 0, default_stages: 0,
           default_stages_forward: 0, most_stages_forward: 0, block_clocks: 0, decrypts: 1'b1,
-          has_lanes: 1'b0, modes: 4'b0111, word_bits: 0, iv_bits: 0, msb_first: 1'b0,
-          words_a_block: 1, counter_low: 0, counter_bits: 0
+          has_lanes: 1'b0, most_slots: 1, slot_rows: 0, modes: 4'b0111, word_bits: 0, iv_bits: 0,
+          msb_first: 1'b0, words_a_block: 1, counter_low: 0, counter_bits: 0
       };
     end
     if (cipher == Led && core == 0) begin  // cp_led_core
@@ -198,8 +198,8 @@ package cp_axis_ciphers_pkg;
           key_sizes: 3'b011, key_bytes: {8'd0, 8'd16, 8'd8}, rounds: {8'd0, 8'd48, 8'd32},
           default_unroll: {8'd0, 8'd48, 8'd32}, least_unroll: 0, default_stages: 0,
           default_stages_forward: 0, most_stages_forward: 0, block_clocks: 0, decrypts: 1'b1,
-          has_lanes: 1'b0, modes: 4'b0111, word_bits: 0, iv_bits: 0, msb_first: 1'b0,
-          words_a_block: 1, counter_low: 0, counter_bits: 0
+          has_lanes: 1'b0, most_slots: 1, slot_rows: 0, modes: 4'b0111, word_bits: 0, iv_bits: 0,
+          msb_first: 1'b0, words_a_block: 1, counter_low: 0, counter_bits: 0
       };
     end
     if (cipher == Mcrypton && core == 0) begin  // cp_mcrypton_core
@@ -208,8 +208,8 @@ package cp_axis_ciphers_pkg;
           key_sizes: 3'b111, key_bytes: {8'd16, 8'd12, 8'd8}, rounds: {8'd12, 8'd12, 8'd12},
           default_unroll: {8'd12, 8'd12, 8'd12}, least_unroll: 0, default_stages: 0,
           default_stages_forward: 0, most_stages_forward: 0, block_clocks: 0, decrypts: 1'b1,
-          has_lanes: 1'b0, modes: 4'b0111, word_bits: 0, iv_bits: 0, msb_first: 1'b0,
-          words_a_block: 1, counter_low: 0, counter_bits: 0
+          has_lanes: 1'b0, most_slots: 1, slot_rows: 0, modes: 4'b0111, word_bits: 0, iv_bits: 0,
+          msb_first: 1'b0, words_a_block: 1, counter_low: 0, counter_bits: 0
       };
     end
     if (cipher == Mcrypton && core == 1) begin  // cp_mcrypton_core
@@ -218,8 +218,8 @@ package cp_axis_ciphers_pkg;
           key_sizes: 3'b111, key_bytes: {8'd16, 8'd12, 8'd8}, rounds: {8'd12, 8'd12, 8'd12},
           default_unroll: {8'd12, 8'd12, 8'd12}, least_unroll: 0, default_stages: 0,
           default_stages_forward: 0, most_stages_forward: 0, block_clocks: 0, decrypts: 1'b1,
-          has_lanes: 1'b0, modes: 4'b0111, word_bits: 0, iv_bits: 0, msb_first: 1'b0,
-          words_a_block: 1, counter_low: 0, counter_bits: 0
+          has_lanes: 1'b0, most_slots: 1, slot_rows: 0, modes: 4'b0111, word_bits: 0, iv_bits: 0,
+          msb_first: 1'b0, words_a_block: 1, counter_low: 0, counter_bits: 0
       };
     end
     if (cipher == MiniAes && core == 0) begin  // cp_mini_aes_core
@@ -228,8 +228,8 @@ package cp_axis_ciphers_pkg;
           key_sizes: 3'b001, key_bytes: {8'd0, 8'd0, 8'd8}, rounds: {8'd0, 8'd0, 8'd10},
           default_unroll: {8'd0, 8'd0, 8'd10}, least_unroll: 0, default_stages: 0,
           default_stages_forward: 0, most_stages_forward: 0, block_clocks: 0, decrypts: 1'b1,
-          has_lanes: 1'b0, modes: 4'b0111, word_bits: 0, iv_bits: 0, msb_first: 1'b0,
-          words_a_block: 1, counter_low: 0, counter_bits: 0
+          has_lanes: 1'b0, most_slots: 1, slot_rows: 0, modes: 4'b0111, word_bits: 0, iv_bits: 0,
+          msb_first: 1'b0, words_a_block: 1, counter_low: 0, counter_bits: 0
       };
     end
     if (cipher == Noekeon && core == 0) begin  // cp_noekeon_core
@@ -238,8 +238,8 @@ package cp_axis_ciphers_pkg;
           key_sizes: 3'b001, key_bytes: {8'd0, 8'd0, 8'd16}, rounds: {8'd0, 8'd0, 8'd16},
           default_unroll: {8'd0, 8'd0, 8'd16}, least_unroll: 0, default_stages: 0,
           default_stages_forward: 0, most_stages_forward: 0, block_clocks: 0, decrypts: 1'b1,
-          has_lanes: 1'b0, modes: 4'b0111, word_bits: 0, iv_bits: 0, msb_first: 1'b0,
-          words_a_block: 1, counter_low: 0, counter_bits: 0
+          has_lanes: 1'b0, most_slots: 1, slot_rows: 0, modes: 4'b0111, word_bits: 0, iv_bits: 0,
+          msb_first: 1'b0, words_a_block: 1, counter_low: 0, counter_bits: 0
       };
     end
     if (cipher == Noekeon && core == 1) begin  // cp_noekeon_core
@@ -248,8 +248,8 @@ package cp_axis_ciphers_pkg;
           key_sizes: 3'b001, key_bytes: {8'd0, 8'd0, 8'd16}, rounds: {8'd0, 8'd0, 8'd16},
           default_unroll: {8'd0, 8'd0, 8'd16}, least_unroll: 0, default_stages: 0,
           default_stages_forward: 0, most_stages_forward: 0, block_clocks: 0, decrypts: 1'b1,
-          has_lanes: 1'b0, modes: 4'b0111, word_bits: 0, iv_bits: 0, msb_first: 1'b0,
-          words_a_block: 1, counter_low: 0, counter_bits: 0
+          has_lanes: 1'b0, most_slots: 1, slot_rows: 0, modes: 4'b0111, word_bits: 0, iv_bits: 0,
+          msb_first: 1'b0, words_a_block: 1, counter_low: 0, counter_bits: 0
       };
     end
     if (cipher == Prince && core == 0) begin  // cp_prince_core
@@ -258,8 +258,8 @@ package cp_axis_ciphers_pkg;
           key_sizes: 3'b001, key_bytes: {8'd0, 8'd0, 8'd16}, rounds: {8'd0, 8'd0, 8'd12},
           default_unroll: {8'd0, 8'd0, 8'd12}, least_unroll: 0, default_stages: 0,
           default_stages_forward: 0, most_stages_forward: 0, block_clocks: 0, decrypts: 1'b1,
-          has_lanes: 1'b0, modes: 4'b0111, word_bits: 0, iv_bits: 0, msb_first: 1'b0,
-          words_a_block: 1, counter_low: 0, counter_bits: 0
+          has_lanes: 1'b0, most_slots: 1, slot_rows: 0, modes: 4'b0111, word_bits: 0, iv_bits: 0,
+          msb_first: 1'b0, words_a_block: 1, counter_low: 0, counter_bits: 0
       };
     end
     if (cipher == Prince && core == 1) begin  // cp_prince_core
@@ -268,8 +268,8 @@ package cp_axis_ciphers_pkg;
           key_sizes: 3'b001, key_bytes: {8'd0, 8'd0, 8'd16}, rounds: {8'd0, 8'd0, 8'd12},
           default_unroll: {8'd0, 8'd0, 8'd12}, least_unroll: 0, default_stages: 0,
           default_stages_forward: 0, most_stages_forward: 0, block_clocks: 0, decrypts: 1'b1,
-          has_lanes: 1'b0, modes: 4'b0111, word_bits: 0, iv_bits: 0, msb_first: 1'b0,
-          words_a_block: 1, counter_low: 0, counter_bits: 0
+          has_lanes: 1'b0, most_slots: 1, slot_rows: 0, modes: 4'b0111, word_bits: 0, iv_bits: 0,
+          msb_first: 1'b0, words_a_block: 1, counter_low: 0, counter_bits: 0
       };
     end
     if (cipher == GrainV1 && core == 0) begin  // cp_grain_v1_core
@@ -278,8 +278,8 @@ package cp_axis_ciphers_pkg;
           key_sizes: 3'b001, key_bytes: {8'd0, 8'd0, 8'd10}, rounds: {8'd0, 8'd0, 8'd1},
           default_unroll: {8'd0, 8'd0, 8'd16}, least_unroll: 1, default_stages: 0,
           default_stages_forward: 0, most_stages_forward: 0, block_clocks: 0, decrypts: 1'b1,
-          has_lanes: 1'b0, modes: 4'b0000, word_bits: 0, iv_bits: 64, msb_first: 1'b0,
-          words_a_block: 1, counter_low: 0, counter_bits: 0
+          has_lanes: 1'b0, most_slots: 1, slot_rows: 0, modes: 4'b0000, word_bits: 0, iv_bits: 64,
+          msb_first: 1'b0, words_a_block: 1, counter_low: 0, counter_bits: 0
       };
     end
     if (cipher == Grain128 && core == 0) begin  // cp_grain_128_core
@@ -288,8 +288,8 @@ package cp_axis_ciphers_pkg;
           key_sizes: 3'b001, key_bytes: {8'd0, 8'd0, 8'd16}, rounds: {8'd0, 8'd0, 8'd1},
           default_unroll: {8'd0, 8'd0, 8'd32}, least_unroll: 1, default_stages: 0,
           default_stages_forward: 0, most_stages_forward: 0, block_clocks: 0, decrypts: 1'b1,
-          has_lanes: 1'b0, modes: 4'b0000, word_bits: 0, iv_bits: 96, msb_first: 1'b0,
-          words_a_block: 1, counter_low: 0, counter_bits: 0
+          has_lanes: 1'b0, most_slots: 1, slot_rows: 0, modes: 4'b0000, word_bits: 0, iv_bits: 96,
+          msb_first: 1'b0, words_a_block: 1, counter_low: 0, counter_bits: 0
       };
     end
     if (cipher == Trivium && core == 0) begin  // cp_trivium_core
@@ -298,8 +298,8 @@ package cp_axis_ciphers_pkg;
           key_sizes: 3'b001, key_bytes: {8'd0, 8'd0, 8'd10}, rounds: {8'd0, 8'd0, 8'd1},
           default_unroll: {8'd0, 8'd0, 8'd128}, least_unroll: 1, default_stages: 0,
           default_stages_forward: 0, most_stages_forward: 0, block_clocks: 0, decrypts: 1'b1,
-          has_lanes: 1'b1, modes: 4'b0000, word_bits: 0, iv_bits: 80, msb_first: 1'b0,
-          words_a_block: 1, counter_low: 0, counter_bits: 0
+          has_lanes: 1'b1, most_slots: 1, slot_rows: 0, modes: 4'b0000, word_bits: 0, iv_bits: 80,
+          msb_first: 1'b0, words_a_block: 1, counter_low: 0, counter_bits: 0
       };
     end
     if (cipher == Mickey128 && core == 0) begin  // cp_mickey_128_core
@@ -308,8 +308,8 @@ package cp_axis_ciphers_pkg;
           key_sizes: 3'b001, key_bytes: {8'd0, 8'd0, 8'd16}, rounds: {8'd0, 8'd0, 8'd1},
           default_unroll: {8'd0, 8'd0, 8'd1}, least_unroll: 1, default_stages: 0,
           default_stages_forward: 0, most_stages_forward: 0, block_clocks: 0, decrypts: 1'b1,
-          has_lanes: 1'b0, modes: 4'b0000, word_bits: 1, iv_bits: 128, msb_first: 1'b1,
-          words_a_block: 1, counter_low: 0, counter_bits: 0
+          has_lanes: 1'b0, most_slots: 1, slot_rows: 0, modes: 4'b0000, word_bits: 1, iv_bits: 128,
+          msb_first: 1'b1, words_a_block: 1, counter_low: 0, counter_bits: 0
       };
     end
     if (cipher == FFcsrH && core == 0) begin  // cp_f_fcsr_h_core
@@ -318,8 +318,8 @@ package cp_axis_ciphers_pkg;
           key_sizes: 3'b001, key_bytes: {8'd0, 8'd0, 8'd10}, rounds: {8'd0, 8'd0, 8'd1},
           default_unroll: {8'd0, 8'd0, 8'd1}, least_unroll: 1, default_stages: 0,
           default_stages_forward: 0, most_stages_forward: 0, block_clocks: 0, decrypts: 1'b1,
-          has_lanes: 1'b0, modes: 4'b0000, word_bits: 8, iv_bits: 80, msb_first: 1'b0,
-          words_a_block: 1, counter_low: 0, counter_bits: 0
+          has_lanes: 1'b0, most_slots: 1, slot_rows: 0, modes: 4'b0000, word_bits: 8, iv_bits: 80,
+          msb_first: 1'b0, words_a_block: 1, counter_low: 0, counter_bits: 0
       };
     end
     if (cipher == Salsa20 && core == 0) begin  // cp_salsa20_pipelined_core
@@ -328,8 +328,8 @@ package cp_axis_ciphers_pkg;
           key_sizes: 3'b101, key_bytes: {8'd32, 8'd0, 8'd16}, rounds: {8'd20, 8'd0, 8'd20},
           default_unroll: {8'd5, 8'd0, 8'd5}, least_unroll: 1, default_stages: 4,
           default_stages_forward: 4, most_stages_forward: 4, block_clocks: 0, decrypts: 1'b1,
-          has_lanes: 1'b0, modes: 4'b0000, word_bits: 128, iv_bits: 128, msb_first: 1'b0,
-          words_a_block: 4, counter_low: 64, counter_bits: 64
+          has_lanes: 1'b0, most_slots: 1, slot_rows: 0, modes: 4'b0000, word_bits: 128,
+          iv_bits: 128, msb_first: 1'b0, words_a_block: 4, counter_low: 64, counter_bits: 64
       };
     end
     if (cipher == Salsa20 && core == 1) begin  // cp_salsa20_core
@@ -338,8 +338,8 @@ package cp_axis_ciphers_pkg;
           key_sizes: 3'b101, key_bytes: {8'd32, 8'd0, 8'd16}, rounds: {8'd20, 8'd0, 8'd20},
           default_unroll: {8'd32, 8'd0, 8'd32}, least_unroll: 1, default_stages: 0,
           default_stages_forward: 0, most_stages_forward: 0, block_clocks: 0, decrypts: 1'b1,
-          has_lanes: 1'b0, modes: 4'b0000, word_bits: 32, iv_bits: 128, msb_first: 1'b0,
-          words_a_block: 1, counter_low: 64, counter_bits: 64
+          has_lanes: 1'b0, most_slots: 1, slot_rows: 0, modes: 4'b0000, word_bits: 32, iv_bits: 128,
+          msb_first: 1'b0, words_a_block: 1, counter_low: 64, counter_bits: 64
       };
     end
     if (cipher == Sosemanuk && core == 0) begin  // cp_sosemanuk_core
@@ -348,8 +348,8 @@ package cp_axis_ciphers_pkg;
           key_sizes: 3'b101, key_bytes: {8'd32, 8'd0, 8'd16}, rounds: {8'd1, 8'd0, 8'd1},
           default_unroll: {8'd1, 8'd0, 8'd1}, least_unroll: 1, default_stages: 0,
           default_stages_forward: 0, most_stages_forward: 0, block_clocks: 0, decrypts: 1'b1,
-          has_lanes: 1'b0, modes: 4'b0000, word_bits: 32, iv_bits: 128, msb_first: 1'b0,
-          words_a_block: 1, counter_low: 0, counter_bits: 0
+          has_lanes: 1'b0, most_slots: 1, slot_rows: 0, modes: 4'b0000, word_bits: 32, iv_bits: 128,
+          msb_first: 1'b0, words_a_block: 1, counter_low: 0, counter_bits: 0
       };
     end
     return '0;

@@ -4,9 +4,10 @@
 // to the power Ways, except at its last block, which takes one more than the blocks still to come.
 // Two things differ:
 // - A block waits in a queue until Ways more have come, or the last. Only then is its power known.
-// - The table of powers has two halves. The next message's powers are made in one, in 15 turns of
+// - The table of powers has two pages. The next message's powers are made in one, in 15 turns of
 //   the multiplier, while this message's blocks use the other. That takes about 90 clocks for
-//   Poly1305, and the queue holds the blocks that come meanwhile.
+//   Poly1305, and the queue holds the blocks that come meanwhile. With key slots each has a page,
+//   which is made for the first message under each key.
 //
 // Bit order: byte n of a word is bits [8n+7:8n].
 // Timing: each clock with room_o permits one word, up to Lag clocks later. A message's words are
@@ -19,29 +20,37 @@ module cp_axis_hash
   parameter bit IsGcm = 1'b1,
   parameter int Ways  = 16,  // 1 or 16
   parameter int Depth = 64,  // of the queue
-  parameter int Lag   = 4    // at most 8
+  parameter int Lag   = 4,   // at most 8
+  parameter int Slots = 1    // for keys; several only for GHASH
 ) (
-  input  logic  clk_i,
-  input  logic  rst_i,
-  input  logic  new_key_i,  // only with idle_o. Until the next one, GHASH's key is the same
-  output logic  idle_o,
-  output logic  room_o,
-  input  logic  valid_i,
-  input  role_e role_i,
-  input  word_t word_i,
-  output logic  tag_valid_o,
-  input  logic  tag_take_i,
-  output word_t tag_o
+  input  logic                   clk_i,
+  input  logic                   rst_i,
+  // GHASH's key stays the same until new_key_i, which comes only while no message has that key.
+  input  logic                   new_key_i,
+  /* verilator lint_off UNUSEDSIGNAL */
+  input  cp_axis_pkg::key_slot_t key_slot_i,  // one key needs neither
+  input  keying_t                keying_i,    // comes with each word
+  /* verilator lint_on UNUSEDSIGNAL */
+  output logic                   idle_o,
+  output logic                   room_o,
+  input  logic                   valid_i,
+  input  role_e                  role_i,
+  input  word_t                  word_i,
+  output logic                   tag_valid_o,
+  input  logic                   tag_take_i,
+  output word_t                  tag_o
 );
   localparam int Bits = IsGcm ? WordBits : $bits(cp_poly1305_pkg::limbs_t);
   localparam int MultiplierClocks = IsGcm ? 6 : cp_poly1305_pkg::multiplier_clocks(Ways == 1);
   localparam int LapClocks = MultiplierClocks + 4;  // from reading a sum until it may be read again
   localparam int Rows = Ways > 1 ? Ways : 2;
   localparam int Messages = 8;
+  localparam int PageBits = cp_common_pkg::index_bits(Slots), Pages = 2 ** PageBits;
   localparam int AddressBits = $clog2(Depth);
   typedef logic [$clog2(Rows)-1:0] row_t;
   typedef logic [$clog2(Messages)-1:0] message_t;
   typedef logic [AddressBits:0] pointer_t;
+  typedef logic [PageBits-1:0] page_t;
   localparam row_t LastRow = row_t'(Ways - 1);
 
   // Messages are numbered in turn. Each of these counts those that have passed a step, and so is
@@ -88,6 +97,27 @@ module cp_axis_hash
     .read_clk_i(clk_i), .read_address_i(read_q[AddressBits-1:0]), .data_o(block)
   );
 
+  // The pages of the messages whose powers are made next, and whose blocks are hashed next.
+  page_t new_page, page;
+  logic needs_no_powers;  // its key is refused, so no one will see its tag
+  logic [Pages-1:0] outdated;
+
+  if (Slots == 1) begin : gen_pages_in_turn
+    assign {new_page, page, needs_no_powers} = {powered_q[0], hashed_q[0], 1'b0};
+    assign outdated = {Pages{new_key_i}};
+  end else begin : gen_pages_by_slot
+    logic [PageBits:0] pages_q[Messages];
+
+    always_ff @(posedge clk_i) begin
+      if (valid_i && role_i == RoleHashKey) begin
+        pages_q[ended_q] <= {keying_i.goes_past, page_t'(keying_i.key_slot)};
+      end
+    end
+    assign {needs_no_powers, new_page} = pages_q[powered_q];
+    assign page     = page_t'(pages_q[hashed_q]);
+    assign outdated = new_key_i ? Pages'(1) << page_t'(key_slot_i) : '0;
+  end
+
   // What a product is for. This travels beside it through the multiplier.
   typedef struct packed {
     logic valid;
@@ -100,17 +130,20 @@ module cp_axis_hash
   typedef struct packed {
     purpose_t purpose;
     logic     adds_sum;  // the block is not the first of its sum
-    logic     half;      // these two are the address of its power
+    page_t    page;      // these two are the address of its power
     row_t     power_row;
   } order_t;
 
-  order_t order, asked;
+  order_t order;
+  /* verilator lint_off UNUSEDSIGNAL */
+  order_t looked_up, asked;  // each is read for its own fields
+  /* verilator lint_on UNUSEDSIGNAL */
   purpose_t made;
 
-  // Making a half of the table, whose row n is the key to the power n + 1. Each round doubles it,
+  // Making a page of the table, whose row n is the key to the power n + 1. Each round doubles it,
   // by multiplying every entry by the highest so far.
   typedef enum logic [2:0] {
-    AwaitKey,  // or a half that no message needs
+    AwaitKey,  // or a page that no message needs
     Read,      // the key is on its way from its RAM
     Take,      // it becomes the highest power
     Store,     // and row 0
@@ -119,7 +152,7 @@ module cp_axis_hash
   } table_e;
 
   table_e table_q;
-  logic [1:0] made_q;  // for each half: it holds the powers of GHASH's present key
+  logic [Pages-1:0] made_q;  // for each page: it holds the powers of GHASH's present key
   logic wanted, round_ends, made_highest, table_done;
   row_t new_row_q, factor_row_q;
 
@@ -129,7 +162,7 @@ module cp_axis_hash
 
   always_comb begin
     unique case (table_q)
-      AwaitKey:   table_done = wanted && made_q[powered_q[0]];
+      AwaitKey:   table_done = wanted && (made_q[new_page] || needs_no_powers);
       Store:      table_done = Ways == 1;
       AwaitRound: table_done = made_highest && new_row_q == '0;
       default:    table_done = 1'b0;
@@ -137,8 +170,10 @@ module cp_axis_hash
   end
 
   always_ff @(posedge clk_i) begin
-    if (rst_i || new_key_i) made_q <= '0;
-    else if (table_done) made_q[powered_q[0]] <= IsGcm;
+    for (int n = 0; n < Pages; n++) begin
+      if (rst_i || outdated[n]) made_q[n] <= 1'b0;
+      else if (table_done && !needs_no_powers && new_page == page_t'(n)) made_q[n] <= IsGcm;
+    end
 
     if (table_q == AwaitKey) new_row_q <= 1;
     else if (table_q == Double) new_row_q <= new_row_q + 1'b1;
@@ -198,22 +233,29 @@ module cp_axis_hash
       order.purpose = '{
           valid: 1'b1, is_power: 1'b1, closing: 1'b0, last: round_ends, row: new_row_q
       };
-      order.half      = powered_q[0];
+      order.page      = new_page;
       order.power_row = factor_row_q;
     end else if (hashes) begin
       order.purpose = '{valid: 1'b1, is_power: 1'b0, closing: closing, last: is_last, row: turn_q};
       order.adds_sum  = lapped_q;
-      order.half      = hashed_q[0];
+      order.page      = page;
       order.power_row = closing ? row_t'(later) : LastRow;
     end
   end
 
-  // The operands. An order waits until its block is a clock away, so that all three meet.
+  // The operands. An order waits until its block is a clock away, so that all three meet. A table
+  // of several banks is a clock slower, and is asked that much sooner.
+  localparam int OrderClocks = Depth > cp_prim_pkg::BankWords ? 2 : 1;
+  localparam int SoonerClocks = Pages * Rows > cp_prim_pkg::BankWords ? 1 : 0;
+
   logic takes_highest_q, adds_sum, multiply, closes, done;
   logic [Bits-1:0] key_number, block_number, highest_q, addend_q, stored_sum, power, product;
 
-  cp_delay #(.Width($bits(order_t)), .Clocks(Depth > cp_prim_pkg::BankWords ? 2 : 1)) u_order (
-    .clk_i, .d_i(order), .q_o(asked)
+  cp_delay #(.Width($bits(order_t)), .Clocks(OrderClocks - SoonerClocks)) u_order (
+    .clk_i, .d_i(order), .q_o(looked_up)
+  );
+  cp_delay #(.Width($bits(order_t)), .Clocks(SoonerClocks)) u_asked (
+    .clk_i, .d_i(looked_up), .q_o(asked)
   );
   cp_delay #(.Width($bits(purpose_t)), .Clocks(3 + MultiplierClocks)) u_purpose (
     .clk_i, .d_i(asked.purpose), .q_o(made)
@@ -228,12 +270,12 @@ module cp_axis_hash
     addend_q        <= takes_highest_q ? highest_q : block_number;
   end
 
-  cp_erasable_ram #(.Width(Bits), .Depth(2 * Rows)) u_powers (
+  cp_erasable_ram #(.Width(Bits), .Depth(Pages * Rows)) u_powers (
     .write_clk_i(clk_i), .erase_i(rst_i),
     .write_i(table_q == Store || (made.valid && made.is_power)),
-    .write_address_i({powered_q[0], table_q == Store ? row_t'(0) : made.row}),
+    .write_address_i({new_page, table_q == Store ? row_t'(0) : made.row}),
     .data_i(rst_i || table_q == Store || Ways == 1 ? highest_q : product),
-    .read_clk_i(clk_i), .read_address_i({asked.half, asked.power_row}), .data_o(power)
+    .read_clk_i(clk_i), .read_address_i({looked_up.page, looked_up.power_row}), .data_o(power)
   );
   cp_erasable_ram #(.Width(Bits), .Depth(Rows)) u_sums (
     .write_clk_i(clk_i), .erase_i(rst_i), .write_i(made.valid && !made.is_power),

@@ -20,6 +20,7 @@ module cp_axis_intake
 #(
   parameter  int Width      = 128,
   parameter  int HeaderBits = 128,
+  parameter  bit HasSlots   = 1'b0,
   localparam int Bytes      = Width / 8
 ) (
   input  logic                  clk_i,
@@ -28,7 +29,12 @@ module cp_axis_intake
 
   input  logic                  key_valid_i,
   output logic                  key_ready_o,
-  input  logic                  idle_i,  // no popped beat still needs the key
+  input  logic                  idle_i,  // no popped beat, or with key slots none, needs the key
+
+  input  logic                  apart_i,  // these four are cp_axis_turns's, for cp_axis_keys
+  input  logic                  may_begin_i,
+  output logic                  waiting_o,
+  output logic                  begins_o,
 
   input  logic                  valid_i,
   output logic                  ready_o,
@@ -59,9 +65,10 @@ module cp_axis_intake
   logic taken, first, header_held_q;
   count_t claimed_q, stored_q;  // beats in the queue, with and without the one that is being seen
 
-  cp_axis_turns u_turns (
+  cp_axis_turns #(.HasSlots(HasSlots)) u_turns (
     .clk_i, .rst_i(rst_i || erasing_i), .key_valid_i, .key_ready_o, .valid_i, .last_i, .ready_o,
-    .first_o(first), .idle_i(idle_i && claimed_q == '0), .may_begin_i(!header_held_q),
+    .first_o(first), .waiting_o, .begins_o, .apart_i,
+    .idle_i(idle_i && (HasSlots || claimed_q == '0)), .may_begin_i(may_begin_i && !header_held_q),
     .room_i(claimed_q < count_t'(Depth - 1))
   );
   assign taken = valid_i && ready_o;

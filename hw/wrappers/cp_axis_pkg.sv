@@ -11,7 +11,9 @@ package cp_axis_pkg;
     FaultPartialBlock = 4'd6,
     FaultTooLong      = 4'd7,
     FaultOrder        = 4'd8,
-    FaultForged       = 4'd9
+    FaultForged       = 4'd9,
+    FaultNoSlot       = 4'd10,
+    FaultUnlikeKey    = 4'd11
   } fault_e;
 
   // What a beat of an authenticated message holds.
@@ -32,6 +34,30 @@ package cp_axis_pkg;
     bytes_t bytes;  // 0 with a fault
   } beat_t;
 
+  typedef logic [4:0] key_slot_t;
+
+  // What a key is for, or why it is of no use.
+  typedef struct packed {
+    fault_e             fault;
+    cp_mode_pkg::mode_e mode;
+    logic               decrypt;
+  } key_use_t;
+
+  // What all the key slots of a core share: its decrypt_i and its key_size_i.
+  typedef struct packed {
+    logic       inverse;
+    logic [1:0] size;
+  } key_shape_t;
+
+  function automatic key_use_t refused(fault_e fault);
+    return '{fault: fault, mode: cp_mode_pkg::ModeEcb, decrypt: 1'b0};
+  endfunction
+
+  // The bits that a key slot's number adds to the top of each tuser.
+  function automatic int slot_bits(int slots);
+    return slots > 1 ? $bits(key_slot_t) : 0;
+  endfunction
+
   // What a cipher.toml says of one of its cores. It is all zeros if there is no such core.
   typedef struct packed {
     int cipher;
@@ -49,6 +75,8 @@ package cp_axis_pkg;
     int block_clocks;  // of a serial core, with its largest key
     logic decrypts;
     logic has_lanes;
+    int most_slots;
+    int slot_rows;  // that a wipe clears in each, if more than a block's passes
     logic [3:0] modes;  // the optional ones, as in the parameter Modes
     // The rest are for a key stream.
     int word_bits;  // 0 if it is Unroll times Lanes
@@ -76,7 +104,7 @@ package cp_axis_pkg;
   // The traits that the engines' parts read. They need no cipher's own package, so a design need
   // not compile any cipher that it does not use. The latency is therefore an upper bound.
   function automatic cp_traits_pkg::traits_t traits(
-      facts_t facts, int key_sizes, int decrypt, int unroll, int stages, int lanes);
+      facts_t facts, int key_sizes, int decrypt, int unroll, int stages, int lanes, int slots);
     traits            = '0;
     traits.cipher     = facts.cipher;
     traits.core       = facts.core;
@@ -87,6 +115,7 @@ package cp_axis_pkg;
     traits.unroll     = unroll;
     traits.stages     = stages;
     traits.lanes      = lanes;
+    traits.slots      = slots;
     for (int n = 0; n < 3; n++) begin
       if (key_sizes[n]) begin
         traits.keys[n].bytes   = int'(facts.key_bytes[n]);
@@ -116,7 +145,7 @@ package cp_axis_pkg;
     return of.unroll == key.rounds ? 1 : of.unroll == (key.rounds + 1) / 2 ? 2 : 0;
   endfunction
 
-  // Enough slots for the words that fill the core, and for those on their way to and from it.
+  // Enough places for the words that fill the core, and for those on their way to and from it.
   function automatic int credits(facts_t facts, int unroll, int stages);
     return 2 ** $clog2(facts.words_a_block * cp_common_pkg::ring_slots(unroll, stages) + 28);
   endfunction

@@ -41,6 +41,10 @@ def intake():
     return model("axis_intake_keeps_order", BLOCK, {})
 
 
+def keys(slots=3):
+    return model("axis_keys_meet_messages", BLOCK, {"Slots": slots})
+
+
 def outlet(lag=3):
     return model("axis_outlet_keeps_order", BLOCK, {"Lag": lag})
 
@@ -66,7 +70,7 @@ def hashing(is_gcm=False, ways=1, depth=32):
 def check(model, folder):
     if model.top == "axis_ports_keep_rules":  # its covers come after an erasure
         prove(model, folder, covers_from=150)
-    elif model.top == "axis_slots_follow_beats":
+    elif model.top in ("axis_slots_follow_beats", "axis_keys_meet_messages"):
         prove(model, folder)
     elif model.top == "axis_hash_keeps_blocks":  # its history must span the multiplier
         prove_by_lemmas(model, folder, 2 * CLOCKS + 4)
@@ -86,6 +90,7 @@ def cases(make, quick, *others):
     [
         *cases(ports, (BLOCK,), (GCM,), (CHACHA,), ("trivium-b512",)),
         *cases(intake, ()),
+        *cases(keys, None, (3,)),
         *cases(outlet, None, (3,), (2,)),
         *cases(
             cipher,
@@ -112,6 +117,16 @@ FAULTS = {
     "a message overtakes its key": (intake, (), "turns", "|| !key_valid_i ||", "|| 1'b1 ||"),
     "a key overtakes a message": (intake, (), "turns", " && !earlier_q && idle_i", " && idle_i"),
     "a beat too many": (intake, (), "intake", "count_t'(Depth - 1)", "count_t'(Depth)"),
+    "a key does not wait for its slot": (keys, (), "keys", "(busy_q & only(key_slot_i))", "'0"),
+    "an older message frees a slot": (keys, (), "keys", "] == ended_q ?", "] >= '0 ?"),
+    "a message passes its own key": (keys, (), "keys", " && slot_i != key_slot_i", ""),
+    "a message starts in a load": (keys, (), "keys", "slot_o != latest_q", "1'b1"),
+    "a load interrupts another": (keys, (), "keys", "= scheduled_i && (busy_q", "= (busy_q"),
+    "an unlike key is taken": (keys, (), "keys", "= is_unlike ?", "= 1'b0 ?"),
+    "a refused key sets the shape": (keys, (), "keys", "_i : shape_q;", "_i : key_shape_i;"),
+    "a reset keeps the slots": (keys, (), "keys", "{loaded_q, good_q,", "{good_q,"),
+    "a slot lands in another": (keys, (), "keys", "int'(slot_i) >= Slots", "1'b0"),
+    "a message too many": (keys, (), "keys", "Numbers - 2", "Numbers - 1"),
     "a note is late": (outlet, (), "outlet", ".Clocks(Lag)) u_note", ".Clocks(Lag + 1)) u_note"),
     "padding is sent": (outlet, (), "outlet", " && !note.padding", ""),
     "a credit too many": (outlet, (), "outlet", ".Lag(Lag)) u_results", ".Lag(Lag - 1)) u_results"),
@@ -159,7 +174,7 @@ def test_proof_finds(name, tmp_path):
 @pytest.mark.formal
 @pytest.mark.parametrize(
     ("make", "arguments"),
-    [(ports, (BLOCK,)), *((make, ()) for make in (intake, outlet, slots, aead, hashing))],
+    [(ports, (BLOCK,)), *((make, ()) for make in (intake, keys, outlet, slots, aead, hashing))],
 )
 def test_wrapper_passes_verilator_lint(make, arguments, tmp_path):
     """Verilator cannot read the cipher's, whose branches name engines that are not built."""

@@ -15,12 +15,14 @@ from support import BUILD
 
 HARNESS = Path(__file__).with_name("harness.cpp")
 PATIENCE = 10_000  # clocks in which nothing moves
+USER_BYTES = 24
+SLOT_BITS = 5
 
 
 class Channel(ctypes.Structure):
     _fields_ = (
         ("data", ctypes.c_uint8 * 64),
-        ("user", ctypes.c_uint8 * 16),
+        ("user", ctypes.c_uint8 * USER_BYTES),
         ("keep", ctypes.c_uint64),
         *((name, ctypes.c_int32) for name in ("valid", "ready", "last")),
     )
@@ -50,6 +52,7 @@ class Run:
     messages: list = field(default_factory=list)  # each a list of the beats that came out
     taken_at: list = field(default_factory=list)  # for each beat that went in
     sent_at: list = field(default_factory=list)
+    keyed_at: list = field(default_factory=list)  # for each key
     trace: list = field(default_factory=list)  # the pins in each clock, if asked for
 
 
@@ -94,6 +97,8 @@ class Bench:
         self.design = find_design(name)
         circuit = wrappers.circuit(self.design)
         self.beat_bytes = self.design.lanes * self.design.cipher.block_bytes
+        self.slots = parameters.get("Slots", self.design.slots)
+        self._key_shift, self._in_shift, self._out_shift = wrappers.SLOT_SHIFTS[circuit.top]
         self.pins, self.rng = Pins(), random.Random(f"{name} {seed}")
         self._library = ctypes.CDLL(_build(circuit, circuit.parameters | parameters))
         self._library.bench_open.restype = ctypes.c_void_p
@@ -117,8 +122,8 @@ class Bench:
             assert not out.valid
             self._stalled = None
             return None
-        word = bytes(out.data)[: self.beat_bytes]
-        offer = (word, out.keep, bool(out.last), out.user[0]) if out.valid else None
+        word, user = bytes(out.data)[: self.beat_bytes], int.from_bytes(out.user, "little")
+        offer = (word, out.keep, bool(out.last), user) if out.valid else None
         assert self._stalled in (None, offer), "an offer changed before it was taken"
         self._stalled = None if out.ready else offer
         if not (offer and out.ready):
@@ -140,19 +145,35 @@ class Bench:
                 return clocks
         raise AssertionError("the erasure never ended")
 
+    def in_slot(self, slot, item):
+        """A key for that slot, or a message that names it. Later beats name any."""
+        if isinstance(item, Key):
+            return item._replace(user=item.user | slot << self._key_shift)
+        slots = [slot, *(self._noise(0) for _ in item[1:])]
+        return [_with(beat, each << self._in_shift) for beat, each in zip(item, slots, strict=True)]
+
+    def from_slot(self, slot, message):
+        """As the output shows a message of that slot."""
+        return [_with(beat, slot << self._out_shift) for beat in message]
+
+    def _noise(self, shift):
+        """For a tuser whose slot, if it has one, starts at that bit."""
+        return self.rng.getrandbits(shift + SLOT_BITS * (self.slots > 1))
+
     def offer_key(self, key):
         channel = self.pins.key
         channel.valid = key is not None
         channel.data[:] = (key.data if key else b"").ljust(64, self.rng.randbytes(1))
-        channel.user[:] = (key.user if key else self.rng.getrandbits(8)).to_bytes(16, "little")
+        user = key.user if key else self._noise(self._key_shift)
+        channel.user[:] = user.to_bytes(USER_BYTES, "little")
 
     def _offer_beat(self, beat):
         channel, noise = self.pins.into, self.rng.randbytes(self.beat_bytes)
         channel.valid = beat is not None
-        beat = beat or Beat(noise, noise[0] & 1, noise[1], noise[2])
+        beat = beat or Beat(noise, noise[0] & 1, self._noise(self._in_shift), noise[2])
         channel.data[: self.beat_bytes] = beat.data + noise[len(beat.data) :]
         channel.keep = (1 << len(beat.data)) - 1 if beat.keep is None else beat.keep
-        channel.user[:], channel.last = beat.user.to_bytes(16, "little"), beat.last
+        channel.user[:], channel.last = beat.user.to_bytes(USER_BYTES, "little"), beat.last
 
     def run(self, items, send=always, receive=always, clocks=None, trace=False):
         """`items` are keys and messages. A message is a list of beats.
@@ -178,7 +199,7 @@ class Bench:
                 run.trace.append(Pins.from_buffer_copy(pins))
             if pins.key.valid and pins.key.ready and not self.holds_key:
                 self.offer_key(None)
-                moved_at = now
+                run.keyed_at.append(moved_at := now)
             if pins.into.valid and pins.into.ready:
                 self._offer_beat(None)
                 run.taken_at.append(moved_at := now)
@@ -193,6 +214,10 @@ class Bench:
                 break
             assert now - moved_at < PATIENCE, "the wrapper stands still"
         return run
+
+
+def _with(beat, bits):
+    return beat._replace(user=beat.user | bits)
 
 
 def text_of(beats):

@@ -9,7 +9,7 @@
 namespace {
 
 struct Channel {
-  uint8_t data[64], user[16];
+  uint8_t data[64], user[24];
   uint64_t keep;
   int32_t valid, ready, last;
 };
@@ -78,7 +78,7 @@ void bench_clock(Bench* bench, Pins* pins) {
   top.aclk = 1;
   top.eval();
   pins->failures = bench->context.errorCount();
-  if (pins->failures) std::fflush(stdout);
+  std::fflush(stdout);  // so that a test can read what an assertion printed
 }
 
 void bench_close(Bench* bench) {

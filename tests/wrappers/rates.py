@@ -1,5 +1,7 @@
 """A wrapper's rates in simulated clocks, with a sender and a receiver that never stall."""
 
+import itertools
+import math
 from typing import NamedTuple
 
 from wrappers import aead_messages, cipher_messages
@@ -44,12 +46,44 @@ def checked_run(bench, items, expected):
     return run
 
 
+def measure_flows(bench, use, flows, size):
+    """The clocks a packet and the share, for so many flows in turn, or None for ever new keys.
+
+    If the slots cannot hold every flow's key, each packet brings its own: with several slots, a
+    packet ahead. If they can, each key has served a packet before any is timed.
+    """
+    count = TIMED + 2 * MARGIN
+    flows = flows or count
+    made = [packets(bench, use, size, math.ceil(count / flows)) for _ in range(flows)]
+    keys, messages, expected = [], [], []
+    for n in range(count):
+        (key, *sent), answers = made[n % flows]
+        slot = n % flows % bench.slots
+        keys.append(bench.in_slot(slot, key))
+        messages.append(bench.in_slot(slot, sent[n // flows]))
+        expected.append(answers[n // flows])
+
+    if flows <= bench.slots:
+        checked_run(bench, keys[:flows] + messages[:flows], expected[:flows])
+        items = messages
+    else:
+        ahead = int(bench.slots > 1)
+        pairs = itertools.zip_longest(keys[ahead:], messages)
+        items = keys[:ahead] + [item for pair in pairs for item in pair if item]
+    clocks = _clocks_a_packet(checked_run(bench, items, expected), len(messages[0]))
+    return clocks, size / bench.beat_bytes / clocks
+
+
+def _clocks_a_packet(run, beats):
+    starts = run.taken_at[::beats], run.sent_at[:: len(run.messages[0])]
+    return max(at[MARGIN + TIMED] - at[MARGIN] for at in starts) / TIMED
+
+
 def measure(bench, use, size):
     """`use` is a mode, perhaps followed by "decrypt"; or "seal" or "open"."""
     items, expected = packets(bench, use, size, TIMED + 2 * MARGIN)
     run = checked_run(bench, items, expected)
-    starts = run.taken_at[:: len(items[1])], run.sent_at[:: len(run.messages[0])]
-    clocks = max(at[MARGIN + TIMED] - at[MARGIN] for at in starts) / TIMED
+    clocks = _clocks_a_packet(run, len(items[1]))
     lone = checked_run(bench, items[1:2], expected[:1])
     text_bytes = len(expected[0]) - 16 * (use == "seal")
     return Rate(clocks, text_bytes / bench.beat_bytes / clocks, lone.sent_at[-1] - lone.taken_at[0])

@@ -14,7 +14,7 @@ from support import ROOT, aead_oracles
 from support.oracles import reference
 from wrappers import aead_messages, cipher_messages, diagrams
 from wrappers.bench import Bench
-from wrappers.rates import measure
+from wrappers.rates import measure, measure_flows
 
 pytestmark = pytest.mark.slow
 
@@ -40,8 +40,17 @@ def sealed():
     return [output[:16].hex(), output[16:-16].hex(), f"tag {output[-16:].hex()}"]
 
 
+def two_flows():
+    keys = {3: b"The key of one..", 9: b"and of the other"}
+    return [
+        f"slot {slot} {reference('aes', keys[slot], b'A one-beat text.', iv=iv).hex()}"
+        for slot, iv in zip([3, 9] * 2, (n.to_bytes(16, "little") for n in range(4)), strict=True)
+    ]
+
+
 @pytest.mark.parametrize(
-    ("name", "expected"), [("encrypt_packet", encrypted), ("seal_packet", sealed)]
+    ("name", "expected"),
+    [("encrypt_packet", encrypted), ("seal_packet", sealed), ("two_flows", two_flows)],
 )
 def test_an_example_runs_by_the_pages_command(name, expected, tmp_path):
     source = (EXAMPLES / f"{name}.sv").read_text()
@@ -94,6 +103,20 @@ def test_a_row_of_the_rates(name, use, size):
         rate = measure(bench, use, int(size.replace(",", "")))
         figures = f"{rate.clocks:,.1f} | {rate.share:.1%} | {rate.latency:,} | {bench.reset():,}"
         check_shown(f"| `{name}` | {use} | {size} | {figures} |")
+
+
+def flow_rows():
+    rows = re.findall(r"(?m)^\| `([\w-]+)`, ([a-z]+) \|", PAGE)
+    assert len(rows) == 4
+    return [pytest.param(*row, marks=pytest.mark.sweep if "gcm" in row[0] else ()) for row in rows]
+
+
+@pytest.mark.parametrize(("name", "use"), flow_rows())
+def test_a_row_of_the_flows(name, use):
+    with Bench(name) as bench:
+        rates = (measure_flows(bench, use, flows, 1500) for flows in (1, 2, 16, None))
+        figures = " | ".join(f"{clocks:.0f}, {share:.1%}" for clocks, share in rates)
+        check_shown(f"| `{name}`, {use} | {figures} | {bench.reset()} |")
 
 
 def test_the_page_has_every_fault_and_every_cipher():

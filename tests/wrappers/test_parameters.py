@@ -39,6 +39,14 @@ def test_every_design_passes_lint_in_its_wrapper(name):
         ("present-compact", {"Decrypt": 1}, "Decrypt"),
         ("3des-basic-lean", {"Lanes": 3}, "Lanes"),
         ("3des-basic-lean", {"Unroll": 5}, "Unroll"),
+        ("present-compact", {"Slots": 2}, "Slots"),
+        ("aes-compact", {"Slots": 2}, "Slots"),
+        ("3des-basic-lean", {"Slots": 0}, "Slots"),
+        ("3des-basic-lean", {"Slots": 33}, "Slots"),
+        ("twofish-basic-lean", {"Slots": 9}, "Slots"),
+        ("chacha20-mixed", {"Slots": 2}, "Slots"),
+        ("aes-gcm-mixed", {"Slots": 33}, "Slots"),
+        ("chacha20-poly1305-basic", {"Slots": 2}, "Slots"),
         ("trivium-b8", {"Modes": 1}, "Modes"),
         ("trivium-b8", {"Unroll": 3}, "Unroll"),
         ("chacha20-mixed", {"Unroll": 2}, "Unroll"),
@@ -86,7 +94,9 @@ def test_the_codes_are_those_of_the_rtl():
         assert in_rtl == {code.name.replace("_", ""): code for code in codes}
 
 
-@pytest.mark.parametrize("name", ["3des-basic", "trivium-b8", "chacha20-poly1305-basic"])
+@pytest.mark.parametrize(
+    "name", ["3des-basic", "3des-basic-k2", "trivium-b8", "chacha20-poly1305-basic"]
+)
 def test_yosys_reads_a_file_list(name, tmp_path):
     circuit = wrappers.circuit(find_design(name))
     model = Model(circuit.top, circuit.sources, circuit.parameters, {"SYNTHESIS": "1"})
@@ -96,7 +106,10 @@ def test_yosys_reads_a_file_list(name, tmp_path):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "others"),
-    [("3des-basic-x2", {}), ("chacha20-poly1305-basic", {"PassAad": 1, "LengthBits": 16})],
+    [
+        ("3des-basic-x2-k2", {}),
+        ("chacha20-poly1305-basic", {"PassAad": 1, "LengthBits": 16, "Slots": 1}),
+    ],
 )
 def test_fusesoc_lints_a_wrapper_with_every_parameter(name, others, tmp_path, monkeypatch):
     for variable in ("XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"):

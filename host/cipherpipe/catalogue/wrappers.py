@@ -16,6 +16,9 @@ FUSESOC = {
 }
 MODES = "ecb", "ctr", "cbc", "cfb", "ofb", "xts"  # by their codes in s_key_tuser
 
+# Where a key slot's number starts in s_key_tuser, s_axis_tuser and m_axis_tuser.
+SLOT_SHIFTS = {CIPHER_TOP: (12, 128, 4), AEAD_TOP: (8, 99, 6)}
+
 _PARAMETERS = {
     CIPHER_TOP: ("Cipher", "Core", "KeySizes", "Decrypt", "Unroll", "Stages", "Lanes", "Modes"),
     AEAD_TOP: ("Cipher", "KeySizes", "Unroll", "Stages"),
@@ -54,6 +57,8 @@ class Fault(enum.IntEnum):
     TOO_LONG = 7
     ORDER = 8
     FORGED = 9
+    NO_SLOT = 10
+    UNLIKE_KEY = 11
 
 
 class Part(enum.IntEnum):
@@ -95,4 +100,6 @@ def circuit(design: Design) -> Circuit:
         raise UsageError(f"{table} does not know {design.cipher.title}: run `make wrappers`")
     values = {"Core": 0, "Modes": 0} | design.shell_parameters
     parameters = {name: int(values[name]) for name in _PARAMETERS[top]}
+    if design.slots != 1:
+        parameters["Slots"] = design.slots
     return Circuit(top, sources, parameters, "aclk", design=design)

@@ -24,7 +24,7 @@ module axis_hash_keeps_blocks
   formal_long_reset #(.Clocks(RoundClocks + 2)) u_reset (.*);
   /* verilator lint_off PINCONNECTEMPTY */
   cp_axis_hash #(.IsGcm(IsGcm), .Ways(Ways), .Depth(Depth), .Lag(Lag)) u_hash (
-    .new_key_i(1'b0), .idle_o(), .word_i('0), .tag_o(), .*
+    .new_key_i(1'b0), .key_slot_i('0), .keying_i('0), .idle_o(), .word_i('0), .tag_o(), .*
   );
   /* verilator lint_on PINCONNECTEMPTY */
   formal_delay #(.Clocks(Lag)) u_permit (.clk_i, .d_i(room_o), .q_o(permitted));

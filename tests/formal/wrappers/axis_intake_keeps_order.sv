@@ -25,7 +25,8 @@ module axis_intake_keeps_order
   /* verilator lint_off PINCONNECTEMPTY */
   cp_axis_intake #(.Width(8), .HeaderBits(1)) u_intake (
     .rst_i(1'b0), .keep_i(1'b1), .part_i(PartText), .fault_i(FaultNone), .seen_valid_o(),
-    .seen_first_o(), .seen_o(), .second_valid_o(), .second_o(), .*
+    .seen_first_o(), .seen_o(), .second_valid_o(), .second_o(), .apart_i(1'b0), .may_begin_i(1'b1),
+    .waiting_o(), .begins_o(), .*
   );
   /* verilator lint_on PINCONNECTEMPTY */
   formal_channel #(.Width(10), .Assumed(1'b1)) u_beats (

@@ -23,7 +23,7 @@ module axis_slots_follow_beats
   /* verilator lint_off PINCONNECTEMPTY */
   cp_axis_aead_slots #(.IsGcm(IsGcm), .LengthBits(8)) u_slots (
     .nonce_i('0), .opening_i(1'b0), .header_used_o(), .data_i('0), .idle_o(), .data_o(),
-    .block_o(), .*
+    .keying_i('0), .keying_o(), .block_o(), .*
   );
   /* verilator lint_on PINCONNECTEMPTY */
   formal_channel #(.Width($bits(beat_t)), .Assumed(1'b1)) u_head (
