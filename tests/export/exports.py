@@ -12,6 +12,7 @@ from support.command import PATIENCE, cipherpipe
 
 MMIO = "chacha20-poly1305 --wrapper mmio"
 AXIS_BLOCK = "3des-basic-lean --wrapper axis"
+SLOTS, AXIS_SLOTS = "3des-inner-lean-k3", "3des-basic-lean-k3 --wrapper axis"
 AXIS_AEAD = "chacha20-poly1305-basic --wrapper axis"
 
 

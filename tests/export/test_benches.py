@@ -5,12 +5,13 @@ import re
 import pytest
 
 from cipherpipe.catalogue.designs import catalogue
-from export.exports import AXIS_AEAD, AXIS_BLOCK, MMIO
+from export.exports import AXIS_AEAD, AXIS_BLOCK, AXIS_SLOTS, MMIO, SLOTS
 from support.catalogue import ALL_CIPHERS
 
 # One for each driver, and for each way in which a driver packs its words.
 SMALL = [
     "3des-inner-lean-x2",
+    SLOTS,
     "aes-inner",
     "present-compact",
     "trivium-b512",
@@ -20,6 +21,7 @@ SMALL = [
     "phelix-b16",
     "chacha20-poly1305-basic",
     AXIS_BLOCK,
+    AXIS_SLOTS,
     "aes-inner-key128 --wrapper axis",
     "salsa20-4h --wrapper axis",
     f"{AXIS_AEAD} --parameters PassAad=1",
@@ -38,9 +40,12 @@ OTHERS = [
     and (not design.core.is_low_latency or name.startswith("prince") or name == "aes-2clock-lean")
 ]
 OTHERS += ["aes-gcm-mixed-key128-x2"]  # whose words the bench must widen
+WITH_SLOTS = ["aes-inner-k16", "serpent-basic-k2", "twofish-inner-k8", "rc6-inner-k32"]
+WITH_SLOTS += ["aes-gcm-mixed-key128-s1-k3"]
+OTHERS += WITH_SLOTS
 WRAPPED = [name.replace("-1clock", "-2clock-lean") for name in USUAL if "phelix" not in name]
 WRAPPED += ["aes-inner-key128-x2", "present-compact", "chacha20-mixed", "trivium-b512"]
-WRAPPED += ["chacha20-poly1305-basic --parameters LengthBits=8"]
+WRAPPED += ["chacha20-poly1305-basic --parameters LengthBits=8", *WITH_SLOTS]
 
 
 def check(export, *plus_arguments):
@@ -81,7 +86,10 @@ def test_each_cipher_passes_in_its_axi_stream_wrapper(exported, name):
 
 
 def with_port_spoiled(export, port, expression, path):
-    """A top of the same name round the true one. In `expression`, `true_value` is the true port."""
+    """A top of the same name round the true one. In `expression`, `true_value` is the true port.
+
+    For an input, the true one gets `expression`, in which the port's own name is what was given.
+    """
     ports, name = export.facts["ports"], export.module
     declared = ", ".join(
         f"{'input' if each['is_input'] else 'output'} "
@@ -92,11 +100,12 @@ def with_port_spoiled(export, port, expression, path):
         f".{each['name']}({'true_value' if each['name'] == port else each['name']})"
         for each in ports
     )
-    bits = next(each["bits"] for each in ports if each["name"] == port)
+    [spoiled] = (each for each in ports if each["name"] == port)
+    bits, driven = spoiled["bits"], "true_value" if spoiled["is_input"] else port
     path.write_text(
         export.design.read_text().replace(f"module {name}(", "module unspoiled(")
         + f"`timescale 1ns / 1ps\nmodule {name}({declared}); wire [{bits - 1}:0] true_value;\n"
-        + f"unspoiled u ({links}); assign {port} = {expression}; endmodule\n"
+        + f"unspoiled u ({links}); assign {driven} = {expression}; endmodule\n"
     )
     return path
 
@@ -120,6 +129,11 @@ BLOCK, AEAD = "3des-inner-lean-x2", "chacha20-poly1305-basic"
         (BLOCK, "valid_o", "1'b1", "came for no block"),
         (BLOCK, "ready_o", "1'bx", "handshake is unknown"),
         (BLOCK, "key_ready_o", "1'b1", "another time than is stated"),
+        (SLOTS, "slot_i", "5'd2", "two keys gave one result"),
+        (SLOTS, "key_slot_i", "5'd2", "hangs"),
+        (AXIS_SLOTS, "s_key_tuser", "s_key_tuser[11:0]", "a beat has a fault"),
+        (AXIS_SLOTS, "s_axis_tuser", "s_axis_tuser[127:0]", "names another slot"),
+        (AXIS_SLOTS, "m_axis_tuser", "true_value & 9'h1f0", "an empty slot was used"),
         ("present-compact", "data_o", "true_value ^ 256", "the result is wrong"),
         ("trivium-b512", "data_o", "true_value ^ {1'b1, 511'd0}", "the result is wrong"),
         ("mickey-128-b1", "data_o", "1'bx", "unknown bits"),

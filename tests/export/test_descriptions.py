@@ -9,10 +9,11 @@ import subprocess
 import pytest
 from lxml import etree
 
-from export.exports import AXIS_AEAD, AXIS_BLOCK, MMIO, ports_of, read_by_yosys
+from export.exports import AXIS_AEAD, AXIS_BLOCK, AXIS_SLOTS, MMIO, SLOTS, ports_of, read_by_yosys
 from support import ROOT
 
 KINDS = ["aes-inner", "mickey-128-b1", AXIS_AEAD, MMIO, f"{MMIO} --bus wishbone"]
+KINDS += [SLOTS, AXIS_SLOTS]
 SPIRIT = "http://www.spiritconsortium.org/XMLSchema/SPIRIT/1685-2009"
 
 
@@ -152,6 +153,26 @@ def test_the_readme_has_every_port_and_points_to_a_page_that_exists(exported, wo
     text = (export.folder / "README.md").read_text()
     assert [port for port in export.facts["ports"] if f"| `{port['name']}" not in text] == []
     assert (ROOT / re.search(r"cipherpipe's `(docs/[^`#]+)", text)[1]).exists()
+
+
+def test_only_an_export_with_key_slots_has_their_ports(exported):
+    one, several = (list(true_ports(exported(words))) for words in ("aes-inner", SLOTS))
+    assert one[-1] == "block_o" and several == [*one, "key_slot_i", "slot_i"]
+    assert true_ports(exported("chacha20-poly1305-basic"))["job_i"][1] == 419
+
+    one, several = (true_ports(exported(words)) for words in (AXIS_BLOCK, AXIS_SLOTS))
+    grown = {name: (one[name][1], port[1]) for name, port in several.items() if port != one[name]}
+    assert grown == {"s_key_tuser": (12, 17), "s_axis_tuser": (128, 133), "m_axis_tuser": (4, 9)}
+
+
+def test_the_readme_says_where_a_slot_is_named(exported):
+    one, bare, wrapped = (
+        (exported(words).folder / "README.md").read_text()
+        for words in (AXIS_BLOCK, SLOTS, AXIS_SLOTS)
+    )
+    assert "## Key slots" not in one and "3 keys at once, in slots 0 to 2" in bare
+    fields = "s_key_tuser[16:12]", "s_axis_tuser[132:128]", "m_axis_tuser[8:4]"
+    assert all(f"`{field}`" in wrapped for field in fields)
 
 
 def test_the_readme_warns_of_a_broken_cipher(exported):

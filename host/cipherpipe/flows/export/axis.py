@@ -20,6 +20,12 @@ from cipherpipe.modes.task import Suite
 
 _AEAD_PARAMETERS = {"PassAad": range(2), "LengthBits": range(8, 36)}
 _SHORTENED_BY = 3  # bytes, so that a message's last beat is partial
+_SLOTS = (
+    "A key's slot is `s_key_tuser{}`. A message's is `s_axis_tuser{}` with its first beat, and "
+    "comes out again as `m_axis_tuser{}`. A message for an empty slot is refused. So is a key "
+    "whose size, or need of the inverse cipher, is unlike another slot's. A key of 0 bytes empties "
+    "its slot."
+)
 
 
 def wrapped(design: Design, parameters: Sequence[str]) -> Subject:
@@ -31,6 +37,8 @@ def wrapped(design: Design, parameters: Sequence[str]) -> Subject:
         cases = [*map(with_whole_iv, cases)]
     if bits := chosen.get("LengthBits"):
         cases = [case for case in cases if len(case.record.data) < 2**bits]
+    key_shift, in_shift, out_shift = shifts = wrappers.SLOT_SHIFTS[circuit.top]
+    fields = (f"[{shift + 4}:{shift}]" for shift in shifts)
     return Subject(
         module_name(design.name, "axis", chosen=chosen),
         f"{design.name}, between AXI-Stream ports",
@@ -42,9 +50,13 @@ def wrapped(design: Design, parameters: Sequence[str]) -> Subject:
         {
             "BeatBytes": design.lanes * design.cipher.block_bytes,
             "PassAad": chosen.get("PassAad", 0),
+            "KeySlotShift": key_shift,
+            "InSlotShift": in_shift,
+            "OutSlotShift": out_shift,
             "FaultForged": Fault.FORGED,
             **{f"Part{part.name.title()}": part for part in Part},
         },
+        slots=_SLOTS.format(*fields) if design.slots > 1 else "",
     )
 
 

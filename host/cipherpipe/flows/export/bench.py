@@ -28,6 +28,7 @@ def bench(subject: Subject, ports: Sequence[Port]) -> str:
         "Cases": len(subject.cases),
         "LongByDefault": not subject.is_slow,
         "LongBytes": len(long_text),
+        "Slots": subject.design.slots if subject.slots else 1,
         **{name: value for name, value in subject.constants.items() if name in _words(code)},
     }
     pieces = ",\n".join(f"  {8 * len(piece)}'h{piece.hex()}" for piece in _pieces(long_text))
@@ -54,7 +55,8 @@ def _instance(subject: Subject, ports: Sequence[Port]) -> str:
         links.append(f"  .{port.name}({'clock' if is_clock else port.name})")
         signal = f"{port.range} {port.name}".lstrip()
         if not is_clock:
-            lines.append(f"reg {signal} = 0;" if port.is_input else f"wire {signal};")
+            start = int(port.name == "rst_i")  # either kind of reset is active from time 0
+            lines.append(f"reg {signal} = {start};" if port.is_input else f"wire {signal};")
     return "\n".join([*lines, "", f"{subject.name} u_design (", ",\n".join(links), ");", ""])
 
 

@@ -31,7 +31,7 @@ class Contents:
 
 def contents(subject: Subject) -> Contents:
     name, heading = subject.name, _heading(subject)
-    converted = convert(subject.circuit, name, split_wires=subject.is_slow)
+    converted = convert(subject.circuit, name, subject.left_out, split_wires=subject.is_slow)
     ports = converted.ports
 
     def headed(marker: str, text: str) -> str:

@@ -10,6 +10,20 @@ from cipherpipe.flows.asic.stream_clocks import stated_clocks
 from cipherpipe.flows.export.cases import usual_cases, with_whole_iv
 from cipherpipe.flows.export.subject import Subject, chosen_parameters, module_name
 
+# A core with one key slot ignores these bits of its inputs, so its export does not have them.
+_SLOT_PORTS = {"key_slot_i": range(5), "slot_i": range(5)}
+_SLOT_IN_A_JOB = {"job_i": range(259, 265)}
+
+_BLOCK_SLOTS = (
+    "`key_slot_i` goes with `key_load_i`, and `slot_i` with each block. `ready_o` is low for an "
+    "empty or loading slot. Load a slot only while none of its blocks is in flight. A load of "
+    "another key size or direction needs an idle core, and empties the other slots."
+)
+_JOB_SLOTS = (
+    "Each job still brings its whole key, which is scheduled only if its slot does not hold it. "
+    "`job_i[264]` is 1 if `job_i[263:259]` names that slot, and 0 leaves the choice to the core."
+)
+
 
 def bare_core(design: Design, parameters: Sequence[str]) -> Subject:
     circuit, core = circuit_with_block_ports(design), design.core
@@ -27,9 +41,11 @@ def bare_core(design: Design, parameters: Sequence[str]) -> Subject:
     if has_tag and core.is_stream:  # its text goes into its state, by ports of its own
         return subject(f"ciphers/{design.cipher.name}.md", design.cipher.name)
     if has_tag:
-        return subject(
-            "export.md#a-bare-aead", "aead", WordBytes=design.lanes * design.cipher.block_bytes
-        )
+        word_bytes = design.lanes * design.cipher.block_bytes
+        aead = subject("export.md#a-bare-aead", "aead", WordBytes=word_bytes)
+        if design.slots > 1:
+            return replace(aead, slots=_JOB_SLOTS)
+        return replace(aead, left_out=_SLOT_IN_A_JOB)
     if core.is_stream:
         stream = subject(
             "stream-cores.md", "stream", WordBits=design.word_bits, HighBitFirst=core.msb_first
@@ -41,6 +57,11 @@ def bare_core(design: Design, parameters: Sequence[str]) -> Subject:
 
     page = "low-latency.md" if core.is_low_latency else "cores.md"
     block = subject(page, "block", WordBits=design.lanes * design.cipher.block_bits)
+    if design.slots > 1:
+        block = replace(block, slots=_BLOCK_SLOTS)
+    else:
+        left_out = _SLOT_PORTS if core.max_slots > 1 else {}
+        block = replace(block, drivers=["one_slot", "block"], left_out=left_out)
     if core.is_low_latency:
         stated = dict.fromkeys(design.key_bits, (design.passes, 1))
     else:

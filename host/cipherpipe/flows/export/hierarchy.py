@@ -6,6 +6,7 @@ module again, and every name becomes one that Verilog need not escape.
 
 import re
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from cipherpipe.errors import Error
@@ -44,6 +45,28 @@ def tidied(rtlil: str, top: str, name: str) -> Hierarchy:
     visit(top)
     text = "".join(f"module \\{new}\n{body}end\n" for (_, body), new in kinds.items())
     return Hierarchy(text, dict(sorted((new, origin) for (origin, _), new in kinds.items())))
+
+
+def without_bits(rtlil: str, top: str, left_out: Mapping[str, range]) -> str:
+    """Those bits of the top's inputs become zeros inside it. An input that has no others goes."""
+    [body] = (body for module, body in _MODULE.findall(rtlil) if module == top)
+    new = body
+    for port, gone in left_out.items():
+        # A cell's own port may have the same name, and is the first word of its `connect`.
+        whole, name = f"\\whole_{port}", re.escape(f"\\{port}")
+        new = re.sub(rf"(?<!^    connect ){name}(?=\s)", re.escape(whole), new, flags=re.M)
+        found = re.search(rf"^  wire width (\d+) input (\d+) {re.escape(whole)}\n", new, re.M)
+        if not found:
+            raise Error(f"{top} has no input {port}")
+        width = int(found[1])
+        kept = width - len(gone)
+        wires = f"  wire width {width} {whole}\n"
+        wires += f"  wire width {kept} input {found[2]} \\{port}\n" if kept else ""
+        above = f"\\{port} [{kept - 1}:{gone.start}]" if kept > gone.start else ""
+        below = f"\\{port} [{gone.start - 1}:0]" if gone.start else ""
+        zeros = f"{len(gone)}'{'0' * len(gone)}"
+        new = f"{new.replace(found[0], wires)}  connect {whole} {{ {above} {zeros} {below} }}\n"
+    return rtlil.replace(f"module \\{top}\n{body}", f"module \\{top}\n{new}")
 
 
 def _with_plain_names(body: str) -> str:

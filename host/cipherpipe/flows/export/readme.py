@@ -1,10 +1,11 @@
 """The README.md of an export: its files, its ports and its timing."""
 
 import itertools
+import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 
 from cipherpipe.flows.export.subject import Subject
-from cipherpipe.flows.export.verilog import Port
+from cipherpipe.flows.export.verilog import COLUMNS, Port
 
 _CLOCKS = {
     "latency": "From a block to its result",
@@ -34,7 +35,7 @@ Byte n of a key or of data is bits `[8n+7:8n]`. Everything happens on the rising
 
 {ports}
 
-{clocks}## From the source
+{clocks}{slots}## From the source
 
 The comment at the top of `{top}.sv`:
 
@@ -65,6 +66,7 @@ def readme(subject: Subject, ports: Sequence[Port], files: Mapping[str, str], he
         page=subject.page,
         ports=_table(("Port", "Direction", "Bits"), port_rows),
         clocks=_keys(subject, ports),
+        slots=_slots(subject),
         top=circuit.top,
         comment="\n".join(line[3:] for line in comment),
     )
@@ -81,6 +83,12 @@ def _keys(subject: Subject, ports: Sequence[Port]) -> str:
     rows = ((bits, *(each[bits] for each in columns.values())) for bits in design.key_bits)
     note = "Times are in clocks, and the bench checks them.\n\n" if subject.clocks else ""
     return f"## Keys\n\n{note}{_table(('Key bits', *columns), rows)}\n\n"
+
+
+def _slots(subject: Subject) -> str:
+    count = subject.design.slots
+    text = f"It holds {count} keys at once, in slots 0 to {count - 1}. {subject.slots}"
+    return f"## Key slots\n\n{textwrap.fill(text, COLUMNS)}\n\n" if subject.slots else ""
 
 
 def _table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

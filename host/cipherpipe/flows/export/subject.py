@@ -25,6 +25,8 @@ class Subject:
     clocks: Mapping[str, Mapping[int, int]] = field(default_factory=dict)  # each by key bits
     registers: Mapping[str, int] = field(default_factory=dict)  # their offsets
     software: Sequence[Path] = ()
+    left_out: Mapping[str, range] = field(default_factory=dict)  # bits of inputs that are tied low
+    slots: str = ""  # for the README: where a key slot is named, if there are several
 
     @property
     def is_slow(self) -> bool:

@@ -5,12 +5,13 @@ import re
 import shutil
 import tempfile
 import textwrap
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from cipherpipe.catalogue.circuits import Circuit
 from cipherpipe.flows import yosys
-from cipherpipe.flows.export.hierarchy import Hierarchy, tidied
+from cipherpipe.flows.export.hierarchy import tidied, without_bits
 
 COLUMNS = 100
 
@@ -58,7 +59,9 @@ class Converted:
     ports: list[Port]  # of the top
 
 
-def convert(circuit: Circuit, name: str, *, split_wires: bool) -> Converted:
+def convert(
+    circuit: Circuit, name: str, left_out: Mapping[str, range], *, split_wires: bool
+) -> Converted:
     """With `split_wires`, each gate drives a wire of its own, and not a bit of a wide one.
 
     That is harder to read, but a simulator otherwise wakes every reader of the wide wire at each
@@ -68,11 +71,11 @@ def convert(circuit: Circuit, name: str, *, split_wires: bool) -> Converted:
         folder = Path(scratch)
         yosys.run(f"{yosys.reading(circuit, folder, _READER)}; write_rtlil elaborated.il", folder)
         hierarchy = tidied((folder / "elaborated.il").read_text(), circuit.top, name)
-        (folder / "tidied.il").write_text(hierarchy.rtlil)
+        (folder / "tidied.il").write_text(without_bits(hierarchy.rtlil, name, left_out))
         shutil.copy(_TABLE_MAP, folder)
         writing = "write_verilog written.v", f"json -o ports.json {name}/x:*"
         splitting = ["splitnets -driver -format ___", "opt_clean"] if split_wires else []
-        script = *_SIMPLIFYING, *splitting, *_starting_copies(hierarchy), *_TIDYING, *writing
+        script = *_SIMPLIFYING, *splitting, *_TIDYING, *writing
         yosys.run("; ".join(script), folder)
         written = {
             each[1]: each[0] for each in _MODULE.finditer((folder / "written.v").read_text())
@@ -89,16 +92,6 @@ def convert(circuit: Circuit, name: str, *, split_wires: bool) -> Converted:
             for port, each in ports.items()
         ],
     )
-
-
-def _starting_copies(hierarchy: Hierarchy) -> list[str]:
-    """Have each cp_copy start at zero, as it does in an FPGA.
-
-    The engines count the clocks of a reset, which reaches them through such a copy. If it woke up
-    unknown in a simulator, the count would stay so, and the reset would never end.
-    """
-    copies = (module for module, origin in hierarchy.origins.items() if origin == "cp_copy")
-    return [f"setundef -init -zero {module}" for module in copies]
 
 
 def _wrapped(text: str) -> str:

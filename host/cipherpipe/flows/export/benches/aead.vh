@@ -32,7 +32,10 @@ task run;
     given_tag = word(Tag, 0, 16);
     text_bytes = size[Text];
     aad_bytes = size[Aad];
-    job_i = {2'b01, CounterMode, text_bytes[31:6], |text_bytes[5:0], iv, 1'b0, key_size[1:0], key};
+    // With key slots, two jobs in three name theirs.
+    job_i = {2'b01, CounterMode, text_bytes[31:6], |text_bytes[5:0], iv};
+    if (Slots > 1) job_i = {job_i, number % 3 != 2 ? {1'b1, own_slot[4:0]} : 6'd0};
+    job_i = {job_i, 1'b0, key_size[1:0], key};
     message_i = {5'd0, decrypt, aad_bytes[30:0], text_bytes, given_tag};
     pass_clocks(4);
 

@@ -1,8 +1,12 @@
 // What the drivers of both AXI-Stream wrappers share. Each side stalls at random, in one clock of
 // four. The wrapper's own part follows, and gives `collect`, which reads a beat that comes out.
+//
+// With key slots, a case's slot must first refuse a message. It then gets its key, and another slot
+// gets that key's complement. The other slot is emptied while the message goes, and its own after.
 
 integer seed = 1;
 reg has_ended;  // the beat with tlast has come out
+reg must_refuse = 1'b0;
 
 assign controls = ^{erasing_o, s_key_tready, s_axis_tready, m_axis_tvalid};
 
@@ -36,7 +40,9 @@ task step;
       if (m_axis_tkeep & m_axis_tkeep + 1'b1) fail("tkeep has a gap");
       if (has_ended) fail("a beat came after the last");
       has_ended = m_axis_tlast;
-      collect;
+      if (m_axis_tuser >> OutSlotShift != own_slot) fail("a beat names another slot");
+      if (!must_refuse) collect;
+      else if (m_axis_tkeep != 0 || m_axis_tuser[3:0] == 0) fail("an empty slot was used");
     end
     tick;
     if (key_is_taken) s_key_tvalid = 1'b0;
@@ -44,12 +50,42 @@ task step;
   end
 endtask
 
-task send_key;
+// A `user` of zero is a key of no bytes, which empties the slot.
+task offer_key(input integer slot, input [511:0] key, input integer user);
   begin
-    has_ended = 1'b0;
-    s_key_tvalid = 1'b1;
     while (s_key_tvalid) step;
-    s_key_tdata = ~s_key_tdata;  // it is on the port only until it is taken
+    s_key_tdata = key;
+    s_key_tuser = user | slot << KeySlotShift;
+    s_key_tvalid = 1'b1;
+  end
+endtask
+
+task begin_message(input [511:0] key, input integer user);
+  begin
+    if (Slots > 1) begin
+      {must_refuse, has_ended} = 2'b10;
+      s_axis_tuser = own_slot << InSlotShift;
+      s_axis_tkeep = {BeatBytes{1'b1}};
+      {s_axis_tvalid, s_axis_tlast} = 2'b11;
+      while (!has_ended) step;
+    end
+    {must_refuse, has_ended} = 2'b00;
+    offer_key(own_slot, key, user);
+    if (Slots > 1) begin
+      offer_key(other_slot, ~key, user);
+      offer_key(other_slot, 512'd0, 0);
+    end else begin
+      while (s_key_tvalid) step;
+      s_key_tdata = ~key;  // it is on the port only until it is taken
+    end
+  end
+endtask
+
+task end_message;
+  begin
+    while (!has_ended) step;
+    if (Slots > 1) offer_key(own_slot, 512'd0, 0);
+    while (s_key_tvalid) step;
   end
 endtask
 

@@ -23,7 +23,7 @@ task send_part(input [1:0] part, input integer field, input ends_message);
   reg [95:0] nonce;
   begin
     nonce = word(Iv, 0, 12);
-    s_axis_tuser = {part, decrypt, nonce};
+    s_axis_tuser = {own_slot, part, decrypt, nonce};
     send_field(field, ends_message);
   end
 endtask
@@ -31,13 +31,11 @@ endtask
 task run;
   begin
     aad_out = 0;
-    s_key_tdata = word(Key, 0, 32);
-    s_key_tuser = size[Key];
-    send_key;
+    begin_message(word(Key, 0, 32), size[Key]);
     send_part(PartAad, Aad, 1'b0);
     send_part(PartText, Text, !decrypt);
     send_part(PartTag, Tag, 1'b1);
-    while (!has_ended) step;
+    end_message;
     if (aad_out != (PassAad ? size[Aad] : 0)) fail("the associated data has a wrong length");
   end
 endtask

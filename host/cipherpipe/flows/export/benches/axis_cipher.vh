@@ -5,7 +5,7 @@ integer keys;      // XTS has two
 
 task collect;
   begin
-    if (m_axis_tuser != 0) fail("a beat has a fault");
+    if (m_axis_tuser[3:0] != 0) fail("a beat has a fault");
     take(m_axis_tdata, kept(m_axis_tkeep));
   end
 endtask
@@ -14,11 +14,9 @@ task run;
   integer each;  // bytes of one key
   begin
     each = size[Key] / keys;
-    s_key_tdata = word(Key, 0, each) | word(Key, each, each) << 256;
-    s_key_tuser = key_user;
-    send_key;
-    s_axis_tuser = word(Iv, 0, 16);
+    begin_message(word(Key, 0, each) | word(Key, each, each) << 256, key_user);
+    s_axis_tuser = word(Iv, 0, 16) | own_slot << InSlotShift;
     send_field(Text, 1'b1);
-    while (!has_ended) step;
+    end_message;
   end
 endtask

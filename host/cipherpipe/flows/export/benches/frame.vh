@@ -13,6 +13,7 @@ reg decrypt = 1'b0;
 reg is_long, is_forged, has_hash;  // without a hash, the answer is in the field Wanted
 reg [95:0] wanted_hash;
 reg refused = 1'b0;    // the driver sets it if a tag is found wrong
+integer own_slot = 0, other_slot = 0;  // for the case's key, and for one that must not disturb it
 integer now = 0, last_result_at = 0;
 reg was_reset = 1'b0;
 wire controls;  // the XOR of the outputs that must be known in every clock after the reset
@@ -188,6 +189,8 @@ initial begin
   was_reset = 1'b1;
   for (number = 0; number < Cases; number = number + 1) begin
     prepare(number);
+    own_slot = Slots - 1 - number % Slots;
+    other_slot = (own_slot + 1) % Slots;
     if (!is_long || $test$plusargs("long") || (LongByDefault && !$test$plusargs("quick"))) begin
       run;
       if (refused && !is_forged) fail("a true message was refused");
