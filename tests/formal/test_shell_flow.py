@@ -36,6 +36,7 @@ def engine(name="aes-mixed-lean-s0", credits=32):
     shape = {"Credits": credits, "Folded": design.unroll < design.rounds}
     parameters = design.core_parameters | shape | {"Modes": mode_bits(design.optional_modes)}
     left_out = ["cp_cipher_select", *["cp_sector_tweaks"] * ("xts" in design.modes)]
+    left_out += ["cp_key_lookahead"] * (design.slots > 1)
     return wrapped("engine_keeps_credits", parameters, name, free_modules=left_out)
 
 
@@ -65,7 +66,7 @@ def cases(make, quick, *others):
 @pytest.mark.parametrize(
     "model",
     [
-        *cases(fifo, (4,), (0,), (1,), (5,), (8,)),
+        *cases(fifo, (4,), (0,), (1,), (5,), (6,), (8,)),
         *cases(skid, (3,), (2,)),
         *cases(results, (32,), (64,), (128,), (256,)),
         *cases(
@@ -79,6 +80,9 @@ def cases(make, quick, *others):
             ("serpent-inner", 64),
             ("aes-mixed-x4-w512", 128),
             ("rc6-mixed", 256),
+            ("aes-mixed-lean-s0-k3", 32),
+            ("aes-basic-k16", 32),
+            ("aes-mixed-x2-k16", 128),
         ),
         *cases(axi, (128,), (256,), (512,)),
     ],
@@ -87,10 +91,22 @@ def test_holds(model, tmp_path):
     check(model, tmp_path)
 
 
-MODES_FAULTS = {
-    "a chain is fed twice": ("3des-basic", "block_engine", " && !in_serial_part;", ";"),
+DESIGN_FAULTS = {
+    "a chain is fed twice": ("3des-basic", "block_feed", " && !in_serial_part;", ";"),
     "a word is fetched over the last": ("3des-basic", "serial_mode", " || waiting_q[0]);", ");"),
-    "a new tweak key is ignored": ("aes-basic", "block_engine", " && same_tweak_key", ""),
+    "a new tweak key is ignored": ("aes-basic", "block_engine", "(same_upper || ", "(1'b1 || "),
+    "a chain has the last job's slot": (
+        "3des-basic-k2",
+        "block_feed",
+        "in_serial_part ? slot_i : word_slot",
+        "word_slot",
+    ),
+    "a slot changes too soon": (
+        "aes-mixed-lean-s0-k3",
+        "block_engine",
+        ".slot_i(slot_q),\n    .valid_o(block",
+        ".slot_i(next.slot.number),\n    .valid_o(block",
+    ),
 }
 
 
@@ -116,19 +132,26 @@ MODES_FAULTS = {
                 "a blank job overtakes",
                 False,
                 engine(),
-                "block_engine",
-                "key && !job_i.blank",
-                "key",
+                "block_steps",
+                "has_key_i && !blank_i",
+                "has_key_i",
             ),
             (
                 "no wait for the key",
                 False,
                 engine(),
                 "block_engine",
-                " && !state_q[Load] && !key_load",
+                " && !load && !key_load",
                 "",
             ),
-            ("no drain", False, engine(), "block_engine", "settled && popped_q == '0", "settled"),
+            (
+                "no drain",
+                False,
+                engine(),
+                "block_steps",
+                "settled_i && popped_q == '0",
+                "settled_i",
+            ),
             (
                 "a key byte is ignored",
                 False,
@@ -139,7 +162,7 @@ MODES_FAULTS = {
             ),
             *(
                 (name, False, engine(design), file, old, new)
-                for name, (design, file, old, new) in MODES_FAULTS.items()
+                for name, (design, file, old, new) in DESIGN_FAULTS.items()
             ),
             ("an answer is dropped", False, axi(), "axil_port", " && !s_axil_rready", " && 1'b0"),
             (
@@ -160,7 +183,17 @@ def test_proof_finds(model, tmp_path):
 
 @pytest.mark.parametrize(
     "model",
-    [fifo(), skid(), results(64), crossing(), crossing(2), counter(), engine("aes-basic"), axi()],
+    [
+        fifo(),
+        skid(),
+        results(64),
+        crossing(),
+        crossing(2),
+        counter(),
+        engine("aes-basic"),
+        engine("aes-basic-k2"),
+        axi(),
+    ],
     ids=lambda model: model.top,
 )
 def test_wrapper_passes_verilator_lint(model, tmp_path):

@@ -29,6 +29,14 @@ WIDE_AEADS = [
     for board in ("kcu116", "u50")
 ]
 
+WITH_SLOTS = [
+    "aes-basic-lean-k2",
+    "aes-basic-key128-k3",  # with XTS's core
+    "3des-outer-lean-k5",
+    "twofish-basic-lean-k2",  # whose slots take the longest to wipe
+    "rc6-basic-lean-k2+trivium-b128",  # an engine without slots behind the backlog
+]
+
 DESIGNS = [
     case("3des-basic-lean", id="3des-basic-lean", quick=True),
     case("aes-basic-lean-x4-w256", id="aes-basic-lean-x4-w256", quick=False),
@@ -41,6 +49,7 @@ DESIGNS = [
     *(case(name, id=name, quick=False) for name in map(smallest_whole_design, CIPHERS.values())),
     case("aes-basic-key128-x4-w512", id="aes-basic-key128-x4-w512", quick=False),
     case(SEVERAL, id="several", quick=False),
+    *(case(name, id=name, quick=False) for name in WITH_SLOTS),
     case("trivium-b64", id="trivium-b64", quick=True),
     case("trivium-b512", id="trivium-b512", quick=False),
     # A core's slowest design takes the longest to erase.
@@ -82,8 +91,11 @@ def shortcuts(name):
     """ChaCha20 has no key schedule to skip, and the stream engine never skips a set-up."""
     found = set()
     for part, path in engines(name):
-        if part.engine == "block":
-            found |= {f"{path}.same_key", *[f"{path}.gen_xts.same_upper"] * ("xts" in part.modes)}
+        if part.engine == "block" and part.slots > 1:
+            found.add(f"{path}.gen_slots.u_lookahead.u_directory.same_key")
+        elif part.engine == "block":
+            wires = ["same_key", *["same_upper"] * ("xts" in part.modes)]
+            found |= {f"{path}.gen_one_key.{wire}" for wire in wires}
         elif "gcm" in part.name:
             holder = "gen_many.u_directory" if part.slots > 1 else "gen_one"
             found.add(f"{path}.u_stream.u_keys.{holder}.same_key")
@@ -150,6 +162,12 @@ def test_path_search_finds_a_stream_engine_that_looks_at(old, new, source, tmp_p
 )
 def test_path_search_finds_a_mode_that_looks_at(file, old, new, source, tmp_path):
     assert source in secrets_that_show("aes-basic-key128", tmp_path, (f"cp_{file}.sv", old, new))
+
+
+@pytest.mark.formal
+def test_path_search_finds_a_directory_that_sees_part_of_a_key_match(tmp_path):
+    fault = "cp_key_directory.sv", "blank_q || hit ||", "blank_q || hit || !same_word_q[0] ||"
+    assert JOB in secrets_that_show("aes-basic-lean-k2", tmp_path, fault)
 
 
 def parser(width, in_clocks=2, design="aes-basic"):
@@ -323,6 +341,21 @@ def test_erasure_check_finds_in_the_stream_engine(name, fault, place, tmp_path):
 )
 def test_erasure_check_finds_in_the_modes_and_the_switch(name, file, old, new, place, tmp_path):
     left = left_by_a_soft_reset(name, tmp_path, (f"cp_{file}.sv", old, new))
+    assert any(place in wire for wire in left)
+
+
+@pytest.mark.formal
+@pytest.mark.parametrize(
+    ("file", "old", "new", "place"),
+    [
+        ("key_directory", ".erase_i(rst_i)", ".erase_i(1'b0)", "u_directory.u_keys"),
+        ("deep_fifo", ".erase_i(erase)", ".erase_i(1'b0)", "u_backlog"),
+        ("block_engine", " + WipeClocks", "", "u_cipher"),
+    ],
+    ids=["the directory stays", "the backlog stays", "the wipe is not waited for"],
+)
+def test_erasure_check_finds_in_the_slots(file, old, new, place, tmp_path):
+    left = left_by_a_soft_reset("3des-basic-lean-k8", tmp_path, (f"cp_{file}.sv", old, new))
     assert any(place in wire for wire in left)
 
 

@@ -20,7 +20,8 @@ module sectors_get_their_numbers
   formal_long_reset u_reset (.*);
   /* verilator lint_off PINCONNECTEMPTY */
   cp_sector_tweaks #(.Traits(Traits)) u_sectors (
-    .*, .core_rst_i(rst_i), .key_load_i(1'b0), .key_size_i('0), .key_i('0), .iv_i('0), .tweak_o()
+    .*, .core_rst_i(rst_i), .key_load_i(1'b0), .key_size_i('0), .key_i('0), .iv_i('0), .tweak_o(),
+    .key_slot_i('0), .slot_i('0)
   );
   /* verilator lint_on PINCONNECTEMPTY */
 
