@@ -6,7 +6,8 @@
 //   ready       ready_o is high
 //
 // load_i starts again from any state, and rst_i overrides it. The schedule must then drop the
-// expansion that it was making, so that expanded_i comes only for the latest key.
+// expansion that it was making. expanded_i is ignored in that clock and the next, and after those
+// must come only for the latest key.
 //
 // Timing, with StoreClocks 2. A core's key_clocks() is n + 3 here.
 //
@@ -25,12 +26,16 @@ module cp_key_ready #(
   output logic stored_o,
   output logic ready_o
 );
-  logic dropped;
-  assign dropped = rst_i || load_i;
+  // rst_i and load_i reach much of a core, so here they drive only three LUTs.
+  logic dropped_q, almost_stored;
 
-  cp_valid_delay #(.Clocks(StoreClocks)) u_storing (
-    .clk_i, .rst_i(dropped), .d_i(expanded_i), .q_o(stored_o)
+  cp_valid_delay #(.Clocks(StoreClocks - 1)) u_storing (
+    .clk_i, .rst_i(dropped_q), .d_i(expanded_i), .q_o(almost_stored)
   );
 
-  always_ff @(posedge clk_i) ready_o <= !dropped && (ready_o || stored_o);
+  always_ff @(posedge clk_i) begin
+    dropped_q <= rst_i || load_i;
+    stored_o  <= !rst_i && !load_i && !dropped_q && almost_stored;
+    ready_o   <= !rst_i && !load_i && (ready_o || stored_o);
+  end
 endmodule

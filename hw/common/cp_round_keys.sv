@@ -62,9 +62,9 @@ module cp_round_keys
   endfunction
 
   // Unrolled rounds span the chip, so a write travels along them through a chain of registers, each
-  // of which serves about 192 key bits. It takes at most a clock for a round, and a block takes at
+  // of which serves about 144 key bits. It takes at most a clock for a round, and a block takes at
   // least one, so the write stays ahead. Rounds at which a block may start are all served first.
-  localparam int RoundsPerRelay = Words * WordBits > 96 ? 1 : 192 / (Words * WordBits);
+  localparam int RoundsPerRelay = Words * WordBits > 72 ? 1 : 144 / (Words * WordBits);
 
   function automatic int relay_of(int round);
     return Stages > 0 && round > MaxSkip ? (round - MaxSkip) / RoundsPerRelay : 0;

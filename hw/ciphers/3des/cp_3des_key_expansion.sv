@@ -21,6 +21,7 @@ module cp_3des_key_expansion
   input  logic             decrypt_i,
   output logic             starting_o,
   output logic             valid_o,
+  output logic             follows_o,  // as valid_o, but not for the first subkey of a DES
   output logic             last_o,
   output expanded_t        subkey_o
 );
@@ -36,6 +37,7 @@ module cp_3des_key_expansion
   cd_t key1_q, key2_q, key3_q, next_q, cd_q;
   logic [4:0] place_q;          // how far cd_q has rotated
   logic [28:0] subkey_ahead_q;  // bit n: cd_q gives a subkey n clocks from now
+  logic first_q;                // no subkey has been taken since the fetch
   logic decrypt_q, decrypt, restart, fetch_is_next_q, next_enciphers, next_left_q, left_q;
 
   assign decrypt = Decrypt && decrypt_q;
@@ -90,8 +92,10 @@ module cp_3des_key_expansion
     ending_q   <= fetching_q && turn_q == Zeros;
 
     // valid_o and load_i each have many loads, so no path leads from the one to the other.
-    valid_o <= rotating_q && subkey_ahead_q[0];
-    last_o  <= !restart && ending_q;
+    first_q   <= fetching_q || (first_q && !subkey_ahead_q[0]);
+    valid_o   <= rotating_q && subkey_ahead_q[0];
+    follows_o <= rotating_q && subkey_ahead_q[0] && !first_q;
+    last_o    <= !restart && ending_q;
   end
   assign starting_o = starting_q;
 endmodule

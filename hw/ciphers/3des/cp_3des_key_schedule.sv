@@ -31,17 +31,17 @@ module cp_3des_key_schedule
   output expanded_t    word_o
 );
   logic starting, valid, last;
+  logic swaps;  // the round that adds this subkey swaps the halves, as all do but each DES's last
   expanded_t subkey;
 
   cp_3des_key_expansion #(.Decrypt(Decrypt)) u_expansion (
     .clk_i, .rst_i, .load_i, .key_i, .decrypt_i,
     .three_keys_i(cp_common_pkg::built_key_size(KeySizes, key_size_i) == 2'd1),
-    .starting_o(starting), .valid_o(valid), .last_o(last), .subkey_o(subkey)
+    .starting_o(starting), .valid_o(valid), .follows_o(swaps), .last_o(last), .subkey_o(subkey)
   );
 
   half_t left_mask_q, right_mask_q;
   logic [5:0] round_q;  // the round that adds this subkey; -1 for the whitening
-  logic swaps_q;        // that round swaps the halves, as all do but the sixteenth of each DES
   logic whitens_q;      // this is the first subkey
 
   always_ff @(posedge clk_i) begin
@@ -49,17 +49,17 @@ module cp_3des_key_schedule
       left_mask_q  <= '0;
       right_mask_q <= '0;
       round_q      <= '1;
-      swaps_q      <= 1'b0;
       whitens_q    <= 1'b1;
-    end else if (valid) begin
-      if (swaps_q) left_mask_q <= right_mask_q;
-      right_mask_q <= contract(subkey);
-      round_q      <= round_q + 1'b1;
-      swaps_q      <= round_q[3:0] != 4'd14;
-      whitens_q    <= 1'b0;
+    end else begin
+      if (swaps) left_mask_q <= right_mask_q;
+      if (valid) begin
+        right_mask_q <= contract(subkey);
+        round_q      <= round_q + 1'b1;
+        whitens_q    <= 1'b0;
+      end
     end
 
-    word_o   <= subkey ^ expand(swaps_q ? left_mask_q : right_mask_q);
+    word_o   <= subkey ^ expand(swaps ? left_mask_q : right_mask_q);
     round_o  <= round_q;
     write_o  <= valid && !whitens_q;
     whiten_o <= valid && whitens_q;

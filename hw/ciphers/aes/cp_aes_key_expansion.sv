@@ -44,7 +44,8 @@ module cp_aes_key_expansion
   assign lap_ends_next  = nk_is_6 ? clock_q[LongLapClocks-2] : clock_q[ShortLapClocks-2];
 
   logic lap_ends_q, producing_q, chaining_q, sbox_done_q, expanding_q, odd_lap_q, rotates;
-  logic [7:0] rcon_q;
+  logic chain_starts_q;            // a lap ends, and the next one adds to its words
+  logic [7:0] rcon_q, rcon_now_q;  // the second is zero but with sbox_done_q
 
   // A 256-bit key fills two laps. Its odd laps end like any other, with RotWord, SubWord and Rcon.
   // Its even laps end with SubWord alone, and the very first ends with nothing.
@@ -56,48 +57,49 @@ module cp_aes_key_expansion
       producing_q <= 1'b1;
       rcon_q      <= 8'h01;
       {lap_ends_q, chaining_q, sbox_done_q, expanding_q, odd_lap_q, valid_o} <= '0;
+      {chain_starts_q, rcon_now_q} <= '0;
     end else begin
       clock_q     <= {clock_q[LongLapClocks-3:0], lap_ends_q && run_i};
       lap_ends_q  <= lap_ends_next;
       sbox_done_q <= sbox_done_next && (rotates || expanding_q);
       producing_q <= lap_ends_q ? run_i : producing_q && !last_produced;
-      chaining_q  <= lap_ends_q ? expanding_q && run_i : chaining_q && !last_chained;
+      chaining_q  <= (chain_starts_q && run_i) || (chaining_q && !last_chained);
       expanding_q <= expanding_q || sbox_done_q;
       odd_lap_q   <= odd_lap_q ^ lap_ends_q;
       valid_o     <= producing_q;
       if (sbox_done_q && rotates) rcon_q <= 8'(xtime(32'(rcon_q)));
+      chain_starts_q <= lap_ends_next && (expanding_q || sbox_done_q);
+      rcon_now_q     <= rcon_q & {8{sbox_done_next && rotates}};
     end
   end
 
   // w[i] is w[i - Nk], at the bottom of the window, plus the standard's temp, which is addend_q.
-  // Between laps addend_q is zero, so the window only turns.
+  // Between laps addend_q is zero, so the window only turns. Rcon is no part of addend_q, but is
+  // added to w[i - Nk] on its way down the window, where a LUT has room for it.
   logic [7:0][31:0] window_q;
-  column_t addend_q, produced, looked_up, looked_up_q, substituted_q;
+  column_t addend_q, produced, looked_up, substituted_q;
 
   assign produced = window_q[0] ^ addend_q;
 
-  // SubWord takes five clocks here and one in looked_up_q, which is all that a short lap can spare.
+  // SubWord takes six clocks here and one in substituted_q, which is all that a short lap can spare.
   if (Tower) begin : gen_tower
-    cp_aes_tower_lookup #(.Cut('{divided: 1'b0, default: 1'b1})) u_lookup (
-      .clk_i, .column_i(word_o), .column_o(looked_up)
-    );
+    cp_aes_tower_lookup u_lookup (.clk_i, .column_i(word_o), .column_o(looked_up));
   end else begin : gen_table
     column_t substituted;
     cp_aes_lookup u_lookup (.column_i(word_o), .column_o(substituted));
-    cp_delay #(.Width(32), .Clocks(5)) u_wait (.clk_i, .d_i(substituted), .q_o(looked_up));
+    cp_delay #(.Width(32), .Clocks(6)) u_wait (.clk_i, .d_i(substituted), .q_o(looked_up));
   end
 
   always_ff @(posedge clk_i) begin
     if (producing_q) word_o <= produced;
-    looked_up_q <= looked_up;
     if (load_i || !sbox_done_q) substituted_q <= '0;
-    else substituted_q <= rotates ? rotate_rows(looked_up_q, 1) ^ 32'(rcon_q) : looked_up_q;
+    else substituted_q <= rotates ? rotate_rows(looked_up, 1) : looked_up;
 
     if (load_i) begin
       window_q <= key_i;
       addend_q <= '0;
     end else begin
-      window_q <= {produced, window_q[7:2], run_i ? window_q[1] : '0};
+      window_q <= {produced, window_q[7:3], window_q[2] ^ 32'(rcon_now_q), run_i ? window_q[1] : '0};
       if (nk_is_4) window_q[3] <= produced;
       if (nk_is_6) window_q[5] <= produced;
       addend_q <= chaining_q ? produced : substituted_q;

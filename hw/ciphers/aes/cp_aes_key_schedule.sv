@@ -69,13 +69,14 @@ module cp_aes_key_schedule
   end
 
   // starting_q is the first clock of expanding_q, and finishing_q the last. The words of the last
-  // round key come in consecutive clocks, so the clock after its third word is the last.
-  logic starting_q, finishing_q;
+  // round key come in consecutive clocks, so the last is two clocks after its second word.
+  logic starting_q, nearly_done_q, finishing_q;
 
   always_ff @(posedge clk_i) begin
-    starting_q  <= load_i;
-    finishing_q <= !rst_i && !load_i && valid && column_q[2] && last_key_q;
-    expanding_q <= !rst_i && (load_i || (expanding_q && !finishing_q));
+    starting_q    <= load_i;
+    nearly_done_q <= valid && column_q[1] && last_key_q;
+    finishing_q   <= nearly_done_q && expanding_q && !load_i && !starting_q;
+    expanding_q   <= !rst_i && (load_i || (expanding_q && !finishing_q));
   end
 
   // The round that will use this key. Encryption counts up, from just before its first round, and

@@ -13,7 +13,7 @@ module cp_rc6_core
   parameter logic [2:0] KeySizes = 3'b111,  // bit 0: 128 bits, bit 1: 192, bit 2: 256
   parameter bit         Decrypt  = 1'b1,    // build the inverse cipher too
   parameter int         Unroll   = cp_rc6_pkg::rounds(0),
-  parameter int         Stages   = cp_rc6_pkg::max_stages(Decrypt),
+  parameter int         Stages   = cp_rc6_pkg::dsp48_stages(Decrypt),
   parameter int         Lanes    = 1,
   parameter int         Slots    = 1  // keys held at once
 ) (
@@ -39,13 +39,13 @@ module cp_rc6_core
   end else if (Unroll < 1 || Rounds % Unroll != 0) begin : gen_check_unroll
     $fatal(1, "cp_rc6_core: Unroll must be 1, 2, 4, 5, 10 or 20");
   end else if (Stages < 0 || Stages > cp_rc6_pkg::max_stages(Decrypt)) begin : gen_check_stages
-    $fatal(1, "cp_rc6_core: Stages must be 0 to 9, or 0 to 8 without Decrypt");
+    $fatal(1, "cp_rc6_core: Stages must be 0 to 10, or 0 to 9 without Decrypt");
   end else if (Lanes < 1) begin : gen_check_lanes
     $fatal(1, "cp_rc6_core: Lanes must be at least 1");
   end else if (Slots < 1 || Slots > 32) begin : gen_check_slots
     $fatal(1, "cp_rc6_core: Slots must be 1 to 32");
   end else begin : gen_core
-    localparam cuts_t Cut = cuts(Stages);
+    localparam cuts_t Cut = cuts(Stages, Decrypt);
     localparam int WhiteningClocks = $countones({Cut.rotated, Cut.halves});
     localparam int Passes = ring_passes(Rounds, Unroll);
     localparam int Places = ring_places(Unroll, Stages);
@@ -77,7 +77,7 @@ module cp_rc6_core
     // a gate in front of every adder.
     cp_round_keys #(
       .Words(2), .Rounds(Rounds), .Unroll(Unroll), .Stages(Stages),
-      .KeyStage(late_key_stage(Stages)), .Slots(Slots)
+      .KeyStage(late_key_stage(Stages, Decrypt)), .Slots(Slots)
     ) u_late_keys (
       .clk_i, .write_i(key_write), .round_i(key_round), .word_i(decrypt ? '0 : key_word),
       .pass_i(tag), .store_i(store), .key_o(late_key)

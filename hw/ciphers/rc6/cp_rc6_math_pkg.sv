@@ -51,6 +51,7 @@ package cp_rc6_math_pkg;
   typedef struct packed {
     logic spare;       // a third register for each multiplier
     logic multiplied;  // the two products that make up quadratic()
+    logic fetched;     // the same, on their way from the multipliers to the adder
     logic squared;     // their sum, which is the mask
     logic turned_1;    // rotated by bit 0 of the amount
     logic turned_7;    // and by bits 1 and 2
@@ -60,9 +61,9 @@ package cp_rc6_math_pkg;
     logic keyed;       // after the addition of the key
   } cuts_t;
 
-  // The cuts that are registers at this depth. Only a core with Decrypt has a ninth stage.
+  // The cuts that are registers at this depth. Only a core with Decrypt has `unmasked`.
   // The whitenings are cut where `rotated` and `halves` are, which cp_rc6_pkg::latency() counts.
-  function automatic cuts_t cuts(int stages);
+  function automatic cuts_t cuts(int stages, bit decrypt);
     cuts_t on;
     on.keyed      = stages >= 1;
     on.squared    = stages == 2 || stages >= 4;
@@ -72,7 +73,8 @@ package cp_rc6_math_pkg;
     on.turned_1   = stages >= 5;
     on.spare      = stages >= 7;
     on.halves     = stages >= 8;
-    on.unmasked   = stages >= 9;
+    on.unmasked   = decrypt && stages >= 9;
+    on.fetched    = stages > cp_rc6_pkg::dsp48_stages(decrypt);
     return on;
   endfunction
 
@@ -83,8 +85,8 @@ package cp_rc6_math_pkg;
     return stages >= 4 ? 1 : 0;
   endfunction
 
-  function automatic int late_key_stage(int stages);
-    cuts_t on = cuts(stages);
+  function automatic int late_key_stage(int stages, bit decrypt);
+    cuts_t on = cuts(stages, decrypt);
     on.halves = 1'b0;
     on.keyed  = 1'b0;
     return $countones(on);

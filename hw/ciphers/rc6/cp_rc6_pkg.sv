@@ -11,8 +11,14 @@ package cp_rc6_pkg;
   endfunction
   /* verilator lint_on UNUSEDSIGNAL */
 
-  function automatic int max_stages(bit decrypt);
+  // The most Stages with which the adder behind the multipliers can be a DSP48's own.
+  function automatic int dsp48_stages(bit decrypt);
     return decrypt ? 9 : 8;
+  endfunction
+
+  // One more is for parts on which that adder is in the fabric, and may be far away.
+  function automatic int max_stages(bit decrypt);
+    return dsp48_stages(decrypt) + 1;
   endfunction
 
   // Clocks from an accepted block to its valid_o. Each of the two whitenings is cut as finely as

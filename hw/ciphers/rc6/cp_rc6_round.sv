@@ -26,8 +26,8 @@ module cp_rc6_round
   input  state_t state_i,
   output state_t state_o
 );
-  localparam cuts_t Cut = cuts(Stages);
-  localparam int SquareClocks = $countones({Cut.spare, Cut.multiplied, Cut.squared});
+  localparam cuts_t Cut = cuts(Stages, Decrypt);
+  localparam int SquareClocks = $countones({Cut.spare, Cut.multiplied, Cut.fetched, Cut.squared});
   localparam int RotateClocks = $countones({Cut.turned_1, Cut.turned_7, Cut.rotated});
 
   logic decrypt;
@@ -38,7 +38,8 @@ module cp_rc6_round
     word_t square, mask, target, turned, rotated, unmasked, keyed, passed;
 
     cp_rc6_square #(
-      .CutSpare(Cut.spare), .CutMultiplied(Cut.multiplied), .CutSquared(Cut.squared)
+      .CutSpare(Cut.spare), .CutMultiplied(Cut.multiplied), .CutFetched(Cut.fetched),
+      .CutSquared(Cut.squared)
     ) u_square (.clk_i, .x_i(state_i[2*h+1]), .square_o(square));
     assign mask     = rotate_left(square, 5);
     assign masks[h] = mask;

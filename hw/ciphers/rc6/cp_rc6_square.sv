@@ -12,14 +12,15 @@ module cp_rc6_square
 #(
   parameter bit CutSpare      = 1'b1,
   parameter bit CutMultiplied = 1'b1,
+  parameter bit CutFetched    = 1'b0,
   parameter bit CutSquared    = 1'b1
 ) (
   input  logic  clk_i,
   input  word_t x_i,
   output word_t square_o
 );
-  word_t low;
-  logic [15:0] high;
+  word_t low, fetched_low;
+  logic [15:0] high, fetched_high;
 
   cp_multiplier #(
     .BBits(17), .Before(0), .After(int'(CutMultiplied) + int'(CutSpare))
@@ -29,7 +30,11 @@ module cp_rc6_square
     .clk_i, .a_i(x_i[31:16]), .b_i({x_i[13:0], 2'b01}), .product_o(high)
   );
 
+  cp_cut #(.Width(48), .On(CutFetched)) u_fetched (
+    .clk_i, .d_i({high, low}), .q_o({fetched_high, fetched_low})
+  );
+
   cp_cut #(.Width(32), .On(CutSquared)) u_squared (
-    .clk_i, .d_i({high + low[31:16], low[15:0]}), .q_o(square_o)
+    .clk_i, .d_i({fetched_high + fetched_low[31:16], fetched_low[15:0]}), .q_o(square_o)
   );
 endmodule

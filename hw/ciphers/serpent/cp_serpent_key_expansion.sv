@@ -1,7 +1,8 @@
 // Serpent's 33 round keys, K0 first, from a prekey word a clock. Key byte n is key_i[8n+7:8n].
 //
 // Timing: load_i samples key_i and key_size_i and starts again. Round key n is on round_key_o,
-// with valid_o, 4n + 10 clocks later.
+// with valid_o, 4n + 12 clocks later. restarted_o follows load_i or rst_i by a clock, and a round
+// key that comes with it is still the old key's.
 module cp_serpent_key_expansion
   import cp_serpent_math_pkg::*;
 (
@@ -10,6 +11,7 @@ module cp_serpent_key_expansion
   input  logic             load_i,
   input  logic [7:0][31:0] key_i,
   input  logic [1:0]       key_size_i,
+  output logic             restarted_o,
   output logic             valid_o,
   output state_t           round_key_o
 );
@@ -28,7 +30,7 @@ module cp_serpent_key_expansion
   logic [7:0] index_q;         // i
   word_t sum;
   logic expanding_q;       // a prekey word is made in this clock
-  logic last_word;
+  logic last_word_q;
   logic group_complete_q;  // the window ends in the four words of a round key
 
   // A short key gets a one and then zeros, up to 256 bits.
@@ -42,10 +44,6 @@ module cp_serpent_key_expansion
 
   assign sum = window_q[0] ^ window_q[3] ^ window_q[5] ^ window_q[7] ^ GoldenRatio ^ 32'(index_q);
 
-  // The last round key needs the words up to w[131], and three more steps to pass the S-box. 134 is
-  // the first count that has these four bits.
-  assign last_word = index_q[7] && index_q[2:0] == 3'd6;
-
   always_ff @(posedge clk_i) begin
     if (load_i) begin
       window_q <= padded;
@@ -54,39 +52,59 @@ module cp_serpent_key_expansion
       window_q <= {rotl(sum, 11), window_q[7:1]};
       index_q  <= index_q + 1'b1;
     end
-    expanding_q      <= !rst_i && (load_i || (expanding_q && !last_word));
-    group_complete_q <= !rst_i && !load_i && expanding_q && index_q[1:0] == 2'd3;
+    // The last round key needs the words up to w[131], and three more steps to pass the S-box. 133
+    // is the first count that has these three bits.
+    last_word_q      <= !load_i && index_q[7] && index_q[2] && index_q[0];
+    expanding_q      <= !rst_i && (load_i || (expanding_q && !last_word_q));
+    group_complete_q <= expanding_q && index_q[1:0] == 2'd3;
+    restarted_o      <= rst_i || load_i;
   end
 
   // Every fourth clock the window ends in a new group of four words. While the group moves down
   // the window it passes the S-box, a byte of each word in each clock. So byte b is taken when the
-  // group has moved b places.
-  state_t substituted;
+  // group has moved b places. The byte is chosen in two clocks, and so is the S-box.
   logic [3:0][7:0] bytes_q;
-  logic [2:0] group_q;
+  logic upper_byte_q;
 
   for (genvar w = 0; w < 4; w++) begin : gen_word
     logic [3:0][7:0] diagonal;
+    logic [1:0][7:0] pair_q;
     for (genvar b = 0; b < 4; b++) begin : gen_byte
       assign diagonal[b] = window_q[4+w-b][8*b+:8];
     end
-    always_ff @(posedge clk_i) bytes_q[w] <= diagonal[index_q[1:0]];
+    always_ff @(posedge clk_i) begin
+      pair_q     <= index_q[0] ? {diagonal[3], diagonal[1]} : {diagonal[2], diagonal[0]};
+      bytes_q[w] <= pair_q[upper_byte_q];
+    end
   end
 
+  logic [1:0][3:0][7:0] candidates, candidates_q;  // from one of the first four tables, and the last
+  logic [2:0] group;
+  logic upper_box_q;
+
+  cp_delay #(.Width(3), .Clocks(2)) u_group (.clk_i, .d_i(index_q[4:2]), .q_o(group));
+
   always_comb begin
-    for (int w = 0; w < 4; w++) substituted[w] = round_key_o[w] >> 8;
-    for (int c = 0; c < 8; c++) begin
-      {substituted[3][24+c], substituted[2][24+c], substituted[1][24+c], substituted[0][24+c]} =
-          KeySboxes[{group_q, bytes_q[3][c], bytes_q[2][c], bytes_q[1][c], bytes_q[0][c]}];
+    for (int half = 0; half < 2; half++) begin
+      for (int c = 0; c < 8; c++) begin
+        logic [3:0] column;
+        for (int w = 0; w < 4; w++) column[w] = bytes_q[w][c];
+        column = KeySboxes[{1'(half), group[1:0], column}];
+        for (int w = 0; w < 4; w++) candidates[half][w][c] = column[w];
+      end
     end
   end
 
   always_ff @(posedge clk_i) begin
-    group_q     <= index_q[4:2];
-    round_key_o <= substituted;
+    upper_byte_q <= index_q[1];
+    upper_box_q  <= group[2];
+    candidates_q <= candidates;
+    for (int w = 0; w < 4; w++) begin
+      round_key_o[w] <= {candidates_q[upper_box_q][w], round_key_o[w][31:8]};
+    end
   end
 
-  cp_valid_delay #(.Clocks(5)) u_valid (
-    .clk_i, .rst_i(rst_i || load_i), .d_i(group_complete_q), .q_o(valid_o)
+  cp_valid_delay #(.Clocks(7)) u_valid (
+    .clk_i, .rst_i(restarted_o), .d_i(group_complete_q), .q_o(valid_o)
   );
 endmodule

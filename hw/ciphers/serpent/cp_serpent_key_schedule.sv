@@ -26,7 +26,7 @@ module cp_serpent_key_schedule
   output half_t        early_o,
   output half_t        late_o
 );
-  logic decrypt_q, valid;
+  logic decrypt_q, restarted, valid;
   state_t expanded;
 
   always_ff @(posedge clk_i) if (load_i) decrypt_q <= decrypt_i;
@@ -35,24 +35,26 @@ module cp_serpent_key_schedule
   cp_serpent_key_expansion u_expansion (
     .clk_i, .rst_i, .load_i, .key_i,
     .key_size_i(cp_common_pkg::built_key_size(KeySizes, key_size_i)),
-    .valid_o(valid), .round_key_o(expanded)
+    .restarted_o(restarted), .valid_o(valid), .round_key_o(expanded)
   );
 
   // Which of K0 to K32 comes next. Keys are four clocks apart, which leaves time to decode that.
   logic [5:0] number_q;
   logic [4:0] previous_q;  // number_q - 1, without a subtraction
   logic is_k32;
+  logic eighth_q;          // it is a multiple of eight
   logic outer_q;           // it is K0 or K32
   logic whitens_q;         // it is K0 when encrypting, or K32 when decrypting
 
   assign is_k32 = number_q[5];
 
   always_ff @(posedge clk_i) begin
-    if (load_i) number_q <= '0;
+    if (restarted) number_q <= '0;
     else if (valid) number_q <= number_q + 1'b1;
     if (valid) previous_q <= number_q[4:0];
 
-    outer_q   <= number_q[4:0] == '0;
+    eighth_q  <= number_q[2:0] == '0;
+    outer_q   <= eighth_q && number_q[4:3] == '0;
     whitens_q <= outer_q && is_k32 == decrypt_o;
   end
 

@@ -9,10 +9,10 @@ package cp_serpent_pkg;
     return 3;
   endfunction
 
-  // Clocks from key_load_i to key_ready_o: one for each of 132 prekey words, then ten to substitute
-  // and store the last.
+  // Clocks from key_load_i to key_ready_o: one for each of 132 prekey words, then twelve to
+  // substitute and store the last.
   function automatic int key_clocks(int key_size);
-    return 142;
+    return 144;
   endfunction
   /* verilator lint_on UNUSEDSIGNAL */
 

@@ -87,12 +87,21 @@ module cp_twofish_core
       .fill_o(fill), .fill_slot_o(fill_slot), .block_slot_o(block_slot), .sbox_key_o(sbox_key)
     );
 
+    // The two ends of the core may be far from the schedule, so their keys take two more clocks.
+    for (genvar n = 0; n < 2; n++) begin : gen_end
+      logic [65:0] halfway;
+      logic [1:0] write;
+      pair_t pair;
+      cp_copy #(.Width(66)) u_halfway (.clk_i, .d_i({key_whiten[2*n+:2], key_pair}), .q_o(halfway));
+      cp_cut #(.Width(66)) u_arrived (.clk_i, .d_i(halfway), .q_o({write, pair}));
+    end
+
     cp_slot_key #(.WordBits(64), .Words(2), .Slots(Slots)) u_whiten_in (
-      .clk_i, .store_i(store), .write_i(key_whiten[1:0]), .word_i(key_pair),
+      .clk_i, .store_i(store), .write_i(gen_end[0].write), .word_i(gen_end[0].pair),
       .slot_i, .key_o(whiten_in)
     );
     cp_slot_key #(.WordBits(64), .Words(2), .Slots(Slots), .Registered(1'b1)) u_whiten_out (
-      .clk_i, .store_i(store), .write_i(key_whiten[3:2]), .word_i(key_pair),
+      .clk_i, .store_i(store), .write_i(gen_end[1].write), .word_i(gen_end[1].pair),
       .slot_i(slot_t'(tag[Places-1])), .key_o(whiten_out)
     );
 

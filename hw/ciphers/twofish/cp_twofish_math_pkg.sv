@@ -129,6 +129,7 @@ package cp_twofish_math_pkg;
     logic       scaled;       // after the second
     logic       mixed;        // after the third, so g
     logic       spread;       // after the pseudo-Hadamard transform
+    logic       carried;      // the same again, on its way from one carry chain to the next
     logic       keyed;        // after the addition of the round keys, so F
     logic       crossed;      // after the XOR into the other half
     logic [2:0] slices;       // of each adder, with a cut in the carry chain between neighbours
@@ -143,12 +144,13 @@ package cp_twofish_math_pkg;
     on.crossed     = stages >= 1;
     on.mixed       = stages == 2 || stages >= 4;
     on.spread      = stages >= 3;
+    on.carried     = computed && stages >= 12;
     on.substituted = !computed && stages >= 3;
-    on.keyed       = stages >= (computed ? 12 : 5);
+    on.keyed       = stages >= 5;
     on.addressed   = !computed && stages >= 7;
     on.summed      = stages >= (computed ? 11 : 8);
     on.scaled      = !computed && stages >= 9;
-    on.slices      = 3'(stages <= 5 ? 1 : stages <= 9 || computed ? 2 : stages - 7);
+    on.slices      = 3'(stages <= 5 || computed ? 1 : stages <= 9 ? 2 : stages - 7);
     return on;
   endfunction
 

@@ -68,9 +68,10 @@ module cp_twofish_round
 
   pair_t f, target, crossed;
 
-  cp_twofish_pht #(.Slices(int'(Cut.slices)), .CutSpread(Cut.spread), .CutKeyed(Cut.keyed)) u_pht (
-    .clk_i, .t0_i(gen_g[0].mixed), .t1_i(gen_g[1].mixed), .key_i, .pair_o(f)
-  );
+  cp_twofish_pht #(
+    .Slices(int'(Cut.slices)), .CutSpread(Cut.spread), .CutCarried(Cut.carried),
+    .CutKeyed(Cut.keyed)
+  ) u_pht (.clk_i, .t0_i(gen_g[0].mixed), .t1_i(gen_g[1].mixed), .key_i, .pair_o(f));
 
   // One round's u_source runs straight into the next one's u_target: a single shift register.
   cp_delay #(.Width(64), .Clocks(Stages)) u_source (.clk_i, .d_i(state_i[1:0]), .q_o(state_o[3:2]));

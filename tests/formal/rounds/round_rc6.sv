@@ -34,7 +34,7 @@ module round_rc6
   formal_delay #(.Width(64), .Clocks(early_key_stage(Stages))) u_early_key (
     .clk_i, .d_i(early), .q_o(early_key)
   );
-  formal_delay #(.Width(64), .Clocks(late_key_stage(Stages))) u_late_key (
+  formal_delay #(.Width(64), .Clocks(late_key_stage(Stages, Decrypt))) u_late_key (
     .clk_i, .d_i(late), .q_o(late_key)
   );
   cp_rc6_round #(.Stages(Stages), .Decrypt(Decrypt)) u_round (
