@@ -26,7 +26,7 @@ module cp_key_ready #(
   output logic stored_o,
   output logic ready_o
 );
-  // rst_i and load_i reach much of a core, so here they drive only three LUTs.
+  // rst_i and load_i reach much of a core, so here they drive only three registers.
   logic dropped_q, almost_stored;
 
   cp_valid_delay #(.Clocks(StoreClocks - 1)) u_storing (
@@ -34,8 +34,12 @@ module cp_key_ready #(
   );
 
   always_ff @(posedge clk_i) begin
-    dropped_q <= rst_i || load_i;
-    stored_o  <= !rst_i && !load_i && !dropped_q && almost_stored;
-    ready_o   <= !rst_i && !load_i && (ready_o || stored_o);
+    if (rst_i) begin
+      {dropped_q, stored_o, ready_o} <= 3'b100;
+    end else begin
+      dropped_q <= load_i;
+      stored_o  <= !load_i && !dropped_q && almost_stored;
+      ready_o   <= !load_i && (ready_o || stored_o);
+    end
   end
 endmodule

@@ -72,7 +72,19 @@ module cp_round_ring
   );
   cp_valid_delay #(.Clocks(Trail)) u_trail (.clk_i, .rst_i, .d_i(finished), .q_o(valid_o));
 
-  always_ff @(posedge clk_i) filled_q <= rst_i ? '0 : filled_d;
+  // An unrolled ring is long, so it is emptied a clock after the reset, from a register of its own.
+  // Only its last place cannot wait. No block can enter meanwhile, as the reset took the key.
+  logic emptying;
+  if (Passes == 1) begin : gen_late_reset
+    cp_copy u_emptying (.clk_i, .d_i(rst_i), .q_o(emptying));
+  end else begin : gen_reset
+    assign emptying = rst_i;
+  end
+
+  always_ff @(posedge clk_i) begin
+    filled_q <= emptying ? '0 : filled_d;
+    if (rst_i) filled_q[Places-1] <= 1'b0;
+  end
 
   if (Unroll < 1 || Rounds % Unroll != 0) begin : gen_check_unroll
     $fatal(1, "cp_round_ring: Unroll must divide Rounds");
@@ -157,7 +169,7 @@ module cp_round_ring
     was_reset_q <= was_reset_q || rst_i;
     last_skip_q <= skip_i;
 
-    if (was_reset_q && !rst_i && filled_q != '0) begin
+    if (was_reset_q && !rst_i && !emptying && filled_q != '0) begin
       // With several slots, cp_slot_rules checks this for each.
       key_stays : assert (key_ready_i || Slots > 1)
       else $error("the key changed while a block was in the ring");

@@ -8,7 +8,7 @@
 //
 // Timing: load_i samples key_i and starts again. In the last lap valid_o marks each finished
 // S[index_o]; word_o and index_o then hold for five more clocks. last_o comes with S[43], 923
-// clocks after load_i, whatever the key.
+// clocks after load_i, whatever the key. rst_i stops the work a clock late.
 module cp_rc6_key_mixing
   import cp_rc6_math_pkg::*;
 (
@@ -44,14 +44,15 @@ module cp_rc6_key_mixing
   logic [TakeB:SumForA] phase_q;
   logic [Finished:FirstLap] lap_q;
   logic [5:0] next_index_q;
-  logic step_over_q, lap_ends_q, in_third_lap_q;
+  logic step_over_q, lap_ends_q, in_third_lap_q, rst_q;
 
   assign valid_o = phase_q[SumForB] && in_third_lap_q;
   assign last_o  = phase_q[SumForB] && lap_q[Finished];
 
   always_ff @(posedge clk_i) begin
-    if (rst_i || load_i) begin
-      starting_q  <= {2'b0, !rst_i};
+    rst_q <= rst_i;
+    if (rst_q || load_i) begin
+      starting_q  <= {2'b0, load_i};
       phase_q     <= '0;
       step_over_q <= 1'b0;
     end else begin
