@@ -46,7 +46,7 @@ def test_key_is_ready_exactly_when_due(design, tmp_path):
     "fault",
     [
         ("cp_serpent_key_schedule.sv", ".StoreClocks(3)", ".StoreClocks(2)"),
-        ("cp_key_ready.sv", ".rst_i(dropped)", ".rst_i"),
+        ("cp_key_ready.sv", ".rst_i(dropped_q)", ".rst_i"),
         ("cp_round_ring.sv", "key_ready_i && !head_claimed_q", "!head_claimed_q"),
     ],
     ids=["a clock early", "an interrupted load completes", "blocks before the key"],
@@ -82,10 +82,17 @@ def test_each_block_gives_one_result_when_due(design, tmp_path):
     [
         ("rc6-inner-s4", ("cp_round_ring.sv", "Places - 1 - Lead;", "Places - 1;")),
         ("rc6-basic", ("cp_round_ring.sv", "filled_q[Places-1] && !again", "filled_q[Places-1]")),
-        ("rc6-basic", ("cp_round_ring.sv", "rst_i ? '0 : filled_d", "filled_d")),
+        ("rc6-inner-s4", ("cp_round_ring.sv", "emptying ? '0 : filled_d", "filled_d")),
+        ("aes-outer", ("cp_round_ring.sv", "if (rst_i) filled_q[Places-1] <= 1'b0;", "")),
         ("aes-outer", ("cp_round_ring.sv", "skip * Stages] =", "skip * Stages - 1] =")),
     ],
-    ids=["blocks collide", "a result in each pass", "no reset", "short keys are late"],
+    ids=[
+        "blocks collide",
+        "a result in each pass",
+        "no reset",
+        "a late reset",
+        "short keys are late",
+    ],
 )
 def test_block_proof_finds(name, fault, tmp_path):
     with pytest.raises(Disproved):

@@ -99,7 +99,9 @@ module cp_aes_key_expansion
       window_q <= key_i;
       addend_q <= '0;
     end else begin
-      window_q <= {produced, window_q[7:3], window_q[2] ^ 32'(rcon_now_q), run_i ? window_q[1] : '0};
+      window_q <= {
+        produced, window_q[7:3], window_q[2] ^ 32'(rcon_now_q), run_i ? window_q[1] : '0
+      };
       if (nk_is_4) window_q[3] <= produced;
       if (nk_is_6) window_q[5] <= produced;
       addend_q <= chaining_q ? produced : substituted_q;

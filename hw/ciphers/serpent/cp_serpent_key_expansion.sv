@@ -78,7 +78,7 @@ module cp_serpent_key_expansion
     end
   end
 
-  logic [1:0][3:0][7:0] candidates, candidates_q;  // from one of the first four tables, and the last
+  logic [1:0][3:0][7:0] candidates, candidates_q;  // through one table from each half of the eight
   logic [2:0] group;
   logic upper_box_q;
 

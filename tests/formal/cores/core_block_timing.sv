@@ -96,7 +96,9 @@ module core_block_timing
     logic [Passes-1:0] due;  // bit p: a block in this place, in pass p, would be on time
     logic filled, agrees;
 
-    assign filled = u_core.gen_core.u_ring.filled_q[place];
+    // An unrolled ring is emptied a clock after the reset, and what it holds till then is lost.
+    assign filled = u_core.gen_core.u_ring.filled_q[place]
+        && (Passes > 1 || !u_core.gen_core.u_ring.emptying);
     for (genvar p = 0; p < Passes; p++) begin : gen_pass
       assign due[p] = due_q[u_core.gen_core.u_ring.Trail+(Passes-p)*Places-1-place];
     end
