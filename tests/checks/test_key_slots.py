@@ -86,10 +86,10 @@ def test_a_new_key_costs_two_more_schedules_and_a_cached_one_none():
     steps = [
         ([0], "A1 a1 a2 ?2"),
         ([0, 0], "A1 A1 a1"),
-        ([1, 2, 0], "B2 b4 C3 A1 b2 c3 a1 c4 ?4"),
+        ([1, 2, 0], "B2 b5 C3 A1 b2 c3 a1 c4 ?4"),
         ([2, 1, 0, 1, 2], "C3 B2 A1 B2 C3 a1 b2 c3"),
     ]
-    with card_with(4) as (card, model):
+    with card_with(8) as (card, model):
         for numbers, expected in steps:
             encrypt(card, numbers)
             assert asked(model) == expected

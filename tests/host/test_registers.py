@@ -46,6 +46,13 @@ def identity_of(design, **registers):
     return read_identity(model)
 
 
+def test_key_slots_count_only_with_their_capability_and_within_the_cores_limit():
+    assert identity_of("aes-mixed-k16").describe()["slots"] == 16
+    assert identity_of("aes-mixed-k16", CAPABILITIES=0).describe()["slots"] == 1
+    with pytest.raises(DeviceError, match="states 33 key slots"):
+        identity_of("aes-mixed-k16", RESOURCES=33)
+
+
 def test_a_reset_returns_only_when_the_card_is_ready(monkeypatch):
     control.reset(card := Resetting(monkeypatch, polls=2))
     assert card.steps == ["reset", "busy", "busy", "ready"]

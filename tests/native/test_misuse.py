@@ -37,6 +37,7 @@ def any_messages(rng):
 
 def any_pattern(rng):
     fields = list(SOUND._replace(decrypt=rng.random() < 0.5, little_endian=rng.random() < 0.5))
+    fields[-1] = rng.random() < 0.5
     for _ in range(rng.choice([0, 0, 1, 2])):
         fields[rng.randrange(len(fields))] = rng.choice(EDGES)
     return rng.choice([tuple(fields)] * 30 + [fields, tuple(fields[1:]), None])
@@ -70,7 +71,7 @@ def any_checks(rng):
         key, slot = rng.choice([bytes(16)] * 30 + [b"", None]), rng.choice([1] * 90 + EDGES)
         return rng.choice([(key, slot)] * 30 + [(key,), [key, slot], None])
 
-    checks = [check() for _ in range(rng.choice([0, 1, 1, 4, 5, 20]))]
+    checks = [check() for _ in range(rng.choice([0, 1, 1, 6, 7, 20]))]
     return rng.choice([checks] * 20 + [tuple(checks), None, iter(checks)])
 
 
@@ -85,7 +86,7 @@ def any_escort(rng):
 def calls(rng, room):
     """`room(content)` makes a buffer to write to."""
     size, (table, replies) = rng.randrange(1500), any_table(rng)
-    start, most = any_start(rng), rng.choice([0, 1, 9, 9, 4096, -1])
+    start, most = any_start(rng), rng.choice([0, 1, 9, 9, 30, 4096, -1])
     many = any_pattern(rng), any_messages(rng), start
     behind, escort, checks = (most, any_bytes(rng, 128)), any_escort(rng), any_checks(rng)
     spans = bytes(rng.choices([0, 0, 0, 1, 255], k=size))

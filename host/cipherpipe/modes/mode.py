@@ -87,10 +87,6 @@ class Mode(abc.ABC):
     def check_key(self, task: Task) -> None:  # noqa: B027
         """Refuse one that the mode is weak with."""
 
-    @property
-    def takes_any_key(self) -> bool:
-        return type(self).check_key is Mode.check_key
-
     def for_card(self, task: Task) -> Task:
         """With a key and an IV that the card takes, if it cannot take the caller's own."""
         return task
@@ -154,7 +150,7 @@ class Mode(abc.ABC):
     # Many messages.
 
     def pattern(self, task: Task) -> Pattern:
-        """A mode with a rule on lengths or IVs that this does not express must narrow it."""
+        """A mode with a rule on keys, lengths or IVs that this does not express must narrow it."""
         suite, longest = task.suite, 2**31 - 1
         sizes = suite.key_bytes, suite.iv_bytes, self.tag_bytes, suite.unit_bytes, longest
         any_key = self.again(task) is not None  # a train needs an escort to change a scheduled key

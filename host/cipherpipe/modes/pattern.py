@@ -20,3 +20,4 @@ class Pattern(NamedTuple):
     decrypt: bool
     any_key: bool  # or else only the key of the message that passed
     little_endian: bool  # the IV, as a number
+    halves_differ: bool = False  # of the key

@@ -71,7 +71,8 @@ class Xts(Mode):
 
     def pattern(self, task: Task) -> Pattern:
         pattern = super().pattern(task)
-        return pattern._replace(longest=min(pattern.longest, self.longest_job(task, 0)))
+        longest = min(pattern.longest, self.longest_job(task, 0))
+        return pattern._replace(longest=longest, halves_differ=not task.decrypt)
 
     def header_sectors(self, task: Task) -> tuple[int, bool]:
         if not task.sectors or self.takes_a_job_a_cut(task):

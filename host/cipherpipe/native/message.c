@@ -4,9 +4,9 @@
 
 int parse_pattern(PyObject* tuple, void* pattern) {
   Pattern* p = pattern;
-  if (!PyArg_ParseTuple(tuple, "nnnnnnnppp", &p->key_bytes, &p->iv_bytes, &p->tag_bytes,
+  if (!PyArg_ParseTuple(tuple, "nnnnnnnpppp", &p->key_bytes, &p->iv_bytes, &p->tag_bytes,
                         &p->unit_bytes, &p->longest, &p->counter_bytes, &p->block_bytes,
-                        &p->decrypt, &p->any_key, &p->little_endian)) {
+                        &p->decrypt, &p->any_key, &p->little_endian, &p->halves_differ)) {
     return false;
   }
   const bool is_sound = (size_t)p->key_bytes <= kKeyBytes && (size_t)p->iv_bytes <= kIvBytes &&
@@ -83,10 +83,14 @@ void release_payload(Payload* payload) {
 }
 
 // In a time that does not tell where they differ.
-bool has_same_key(const Header* one, const Header* other) {
+static inline bool are_equal(const uint8_t* one, const uint8_t* other, size_t size) {
   uint8_t difference = 0;
-  for (int n = 0; n < kKeyBytes; n++) difference |= one->key[n] ^ other->key[n];
+  for (size_t n = 0; n < size; n++) difference |= one[n] ^ other[n];
   return !difference;
+}
+
+bool has_same_key(const Header* one, const Header* other) {
+  return are_equal(one->key, other->key, kKeyBytes);
 }
 
 Wide iv_number(const Pattern* pattern, const Header* header) {
@@ -110,6 +114,8 @@ bool is_alike(const Pattern* pattern, const Header* first, const Header* header,
   const size_t length = payload->length, taken = ivs_taken(pattern, length);
   if (!taken || length % pattern->unit_bytes) return false;
   if (length > (size_t)pattern->longest || payload->aad.len > pattern->longest) return false;
+  const size_t half = pattern->key_bytes / 2;
+  if (pattern->halves_differ && are_equal(header->key, header->key + half, half)) return false;
   // A mode has its own rules for a counter that wraps.
   const Wide counts_left = ~iv_number(pattern, header) & largest_of(pattern->counter_bytes);
   return taken - 1 <= counts_left && (pattern->any_key || has_same_key(first, header));

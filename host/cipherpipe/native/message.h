@@ -11,7 +11,7 @@ typedef unsigned __int128 Wide;
 // As Pattern in modes/pattern.py.
 typedef struct {
   Py_ssize_t key_bytes, iv_bytes, tag_bytes, unit_bytes, longest, counter_bytes, block_bytes;
-  int decrypt, any_key, little_endian;
+  int decrypt, any_key, little_endian, halves_differ;
 } Pattern;
 
 typedef struct {

@@ -6,7 +6,7 @@
 
 #include "message.h"
 
-enum { kMostChecks = 4 };  // ahead of one message
+enum { kMostChecks = 6 };  // ahead of one message
 
 typedef struct {
   Header lead;

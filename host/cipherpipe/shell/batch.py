@@ -240,9 +240,7 @@ class Batch:
         task = self._jobs[-1].task
         if start >= len(messages) or self._request_bytes >= self._limit or task.form is not USUAL:
             return 0
-        pattern = task.pattern()
-        if escort:
-            pattern = pattern._replace(any_key=task.suite.mode.takes_any_key)
+        pattern = task.pattern()._replace(any_key=True) if escort else task.pattern()
         frame = partial(native.frame_messages, pattern, messages, start, escort)
         train, count = self._frame_train(frame, self._limit, in_place)
         if count:

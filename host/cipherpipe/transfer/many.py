@@ -96,7 +96,7 @@ class Call(NamedTuple):
             raise _numbered(error, number) from None
 
     def _check(self, messages: list[Any], first_number: int, spans: Spans | None) -> list[Record]:
-        """Afterwards each is a tuple of plain buffers.
+        """Afterwards each is a tuple, with plain buffers for its data.
 
         Returns those that ask most of a card: one that needs a capability, and the longest.
         """
@@ -109,20 +109,17 @@ class Call(NamedTuple):
                 record = self._record((key, iv, data, aad))
             except (DataError, UsageError) as error:
                 raise _numbered(error, first_number + at) from None
-            if record.task.form is USUAL:
-                pattern = record.task.pattern()._replace(any_key=self.suite.mode.takes_any_key)
-                found = native.survey(pattern, messages, at, room, key_numbers)
-                if found[0] == at:
-                    messages[at] = record.task.key, record.task.iv, *_plain(data, aad, record)
-                    found = native.survey(pattern, messages, at, room, key_numbers)
-            else:
+            end, length, place = _survey(record, messages, at, room, key_numbers)
+            if end == at:  # native code cannot take this one, so it stands alone
+                if not record.task.form.derived:
+                    key, iv = record.task.key, record.task.iv
                 messages[at] = key, iv, *_plain(data, aad, record)
-                found = at + 1, len(record.data), at
+                end, length, place = at + 1, len(record.data), at
                 if spans:
                     spans.note(room, at, record)
-                if record.task.form.needs_capability:
-                    special = [record]
-            at, length, place = found
+            if record.task.form.needs_capability:
+                special = [record]
+            at = end
             if length > longest:
                 longest, longest_at = length, place
         if spans:
@@ -150,6 +147,15 @@ class Call(NamedTuple):
             self.suite, self.decrypt, key, iv, sectors=self.sectors, short_tag=self.short_tag
         )
         return make_record(task, data, aad)
+
+
+def _survey(
+    record: Record, messages: list[Any], at: int, room: bytearray, key_numbers: dict[bytes, int]
+) -> tuple[int, int, int]:
+    """As `native.survey`, from the message of this record, if the card takes it as it is."""
+    if (task := record.task).form is not USUAL:
+        return at, 0, at
+    return native.survey(task.pattern()._replace(any_key=True), messages, at, room, key_numbers)
 
 
 def _unpack(message: Iterable[Any]) -> tuple[Any, Any, Any, Any]:

@@ -29,9 +29,8 @@ _LARGE_BATCH = 128 * LONG_BYTES  # large enough not to feel the long checks
 _SHORT_JOB = HEADER_BYTES + SHORT_BYTES
 _SPARE_BYTES = 3 * (HEADER_BYTES + LONG_BYTES) + 2 * _SHORT_JOB
 # A slot's witness, its second schedule, and a known answer ahead of that. A batch ends with these
-# for every slot, and the two last new keys may each have gone past its limit by three slots' worth.
-_SPARE_FOR_A_SLOT, _SLOTS_PAST_THE_LIMIT = 3 * _SHORT_JOB, 7
-_ANY_PAIR = b"any pair of keys"  # the name of all that a mode with two keys puts into its slot
+# for every slot, and the two last new keys may each have gone past its limit by five slots' worth.
+_SPARE_FOR_A_SLOT, _SLOTS_PAST_THE_LIMIT = 3 * _SHORT_JOB, 11
 
 
 class Guard:
@@ -81,11 +80,9 @@ class Guard:
             return None
         question = self.question(task, SHORT_BYTES)
         kind = question.name, question.records[0].task.key
-        if not (slots := self._slots_for(task)):
-            return OneKey(self._of_latest_key, *kind, slot=0)
-        if task.suite.mode.keys > 1:  # the core of the second key has no slots
-            return OneKey(self._of_latest_key, *kind, slot=slots.take(_ANY_PAIR).number)
-        return ManyKeys(self._of_many_keys, *kind, slots)
+        if slots := self._slots_for(task):
+            return ManyKeys(self._of_many_keys, *kind, slots)
+        return OneKey(self._of_latest_key, *kind)
 
     def slot_for(self, task: Task) -> int:
         """For a message that passes the card in pieces, and that a batch will `follow`."""

@@ -20,7 +20,9 @@ from cipherpipe.shell.key_slots import KeySlots, Slot
 
 MOST_TRUSTED = 1024  # witnesses that a cipher with slots remembers
 
-_SLOTS_PREPARED = 3  # one for a new key, one for a second schedule, and one for the next new key
+# A slot moves up a place in the order with each new key. It is witnessed at the first of these
+# places, takes a second schedule at the other, and takes a new key at place 0.
+_WITNESS_PLACE, _SECOND_PLACE = 4, 2
 
 
 @dataclass(eq=False, slots=True)
@@ -74,11 +76,10 @@ class Watch(abc.ABC):
 
 
 class OneKey(Watch):
-    """All its jobs name one slot, or none. So each change of key is a fresh schedule."""
+    """For a cipher without slots, in which each change of key is a fresh schedule."""
 
-    def __init__(self, trusted: Trusted, kind: str, known_key: bytes, slot: int) -> None:
+    def __init__(self, trusted: Trusted, kind: str, known_key: bytes) -> None:
         super().__init__(trusted, kind, known_key)
-        self._slot = slot
         self._due: bytes | None = None  # the key that has yet to be witnessed
         self._doubted: dict[_Name, Check] = {}
 
@@ -87,7 +88,7 @@ class OneKey(Watch):
 
     def use(self, key: bytes) -> int:
         self._due = key
-        return self._slot
+        return 0
 
     def finish(self, size: int) -> list[Check]:
         checks = self._witness(size)
@@ -99,7 +100,7 @@ class OneKey(Watch):
             del self._trusted[other]
         assert last.witness
         self._trusted[name] = last.witness
-        known = Check(self._known_key, self._slot, last.size, None)
+        known = Check(self._known_key, 0, last.size, None)
         return [*checks, known, *reversed(self._doubted.values())]
 
     def _witness(self, size: int) -> list[Check]:
@@ -107,9 +108,9 @@ class OneKey(Watch):
             return []
         self._due, name = None, (name_of(key), self._kind, size)
         if witness := self._trusted.get(name):
-            return [Check(key, self._slot, size, witness)]
+            return [Check(key, 0, size, witness)]
         if name not in self._doubted:
-            self._doubted[name] = Check(key, self._slot, size, Witness())
+            self._doubted[name] = Check(key, 0, size, Witness())
             self.owed += 1
         return [self._doubted[name]]
 
@@ -160,18 +161,18 @@ class ManyKeys(Watch):
     def make_way(self, key: bytes) -> list[Check]:
         """The card can load a slot behind other jobs only if its own last job is well ahead.
 
-        So slots are witnessed a new key or two before they are needed. And each new key brings the
+        So slots are witnessed two new keys before they are needed. And each new key brings the
         second schedule of the one before it, which spreads those among the jobs.
         """
         if self._name(key) in self._slots.kept:
             return []
-        coming = list(itertools.islice(self._slots.order, _SLOTS_PREPARED))
+        coming = list(itertools.islice(self._slots.order, _WITNESS_PLACE + 1))
         checks, doubts = [], len(self._doubts)
         self._is_crowded |= coming[0] in self._due
         if self._is_crowded:
             checks = [self._witness(slot, SHORT_BYTES) for slot in coming if slot in self._due]
-        if self._newest and coming[1] not in self._due:
-            checks += self._second_at_once(*self._newest, coming[1])
+        if self._newest:
+            checks += self._second_at_once(*self._newest, coming[_SECOND_PLACE:0:-1])
         self._newest = None
         self.owed += 2 * max(0, len(self._doubts) - doubts)  # each may need a known answer first
         return checks
@@ -194,12 +195,14 @@ class ManyKeys(Watch):
             if is_long and (slot.name, self._kind, SHORT_BYTES) in self._new:
                 checks.append(self._check(slot, self._due[slot], SHORT_BYTES))
             checks.append(self._witness(slot, size if is_long else SHORT_BYTES))
-        # All of these share a slot or two, so that they drive out few keys.
+        # To drive out few keys, these share two slots, of which one can load while the other works.
         for doubt in reversed(self._doubts.values()):
             slot = next(slot for slot in order if slot.number != doubt.check.slot)
             if not doubt.is_settled_by(slot):
                 checks.append(self._known_answer(slot, SHORT_BYTES))
             checks.append(self._second(doubt, slot))
+            if len(self._doubts) > 1:
+                order.move_to_end(next(other for other in order if other is not slot), last=False)
         if self._new:
             # Only where this batch has just had another key is the known one sure to be scheduled.
             known = self._known_key
@@ -229,12 +232,13 @@ class ManyKeys(Watch):
         self._new.add(name)
         return check
 
-    def _second_at_once(self, own: Slot, key: bytes, spare: Slot) -> list[Check]:
+    def _second_at_once(self, own: Slot, key: bytes, choices: list[Slot]) -> list[Check]:
         self._check(own, key, SHORT_BYTES)
         doubt = self._doubts.get(name := (self._names[key], self._kind, SHORT_BYTES))
-        if not doubt or not doubt.is_settled_by(spare):
-            return []
-        return [self._second(self._doubts.pop(name), spare)]
+        for slot in choices:
+            if doubt and slot not in self._due and doubt.is_settled_by(slot):
+                return [self._second(self._doubts.pop(name), slot)]
+        return []
 
     def _second(self, doubt: _Doubt, slot: Slot) -> Check:
         key, _, size, witness = doubt.check
