@@ -10,8 +10,8 @@ from cipherpipe.device.pool import open_device
 from cipherpipe.errors import UsageError
 from cipherpipe.files.sink import Sink, open_sink
 from cipherpipe.files.source import File, Source, open_source
-from cipherpipe.modes.suites import find_suite
-from cipherpipe.modes.task import Bytes, Task, make_sectors, make_task, short_tag_of
+from cipherpipe.modes.suites import find_suite, find_task
+from cipherpipe.modes.task import Bytes, Task, make_sectors, short_tag_of
 from cipherpipe.shell.link import Link
 from cipherpipe.transfer.many import Call
 from cipherpipe.transfer.streams import Stream
@@ -137,7 +137,7 @@ class Card:
         tweak_step: int = 1,
     ) -> CipherContext:
         """`offset` is how far into its stream the first byte lies, in a mode that seeks."""
-        return self._context(_task(cipher, False, key, iv, sector_size, tweak_step), offset)
+        return self._context(find_task(cipher, False, key, iv, sector_size, tweak_step), offset)
 
     def decryptor(
         self,
@@ -149,7 +149,7 @@ class Card:
         sector_size: int | None = None,
         tweak_step: int = 1,
     ) -> CipherContext:
-        return self._context(_task(cipher, True, key, iv, sector_size, tweak_step), offset)
+        return self._context(find_task(cipher, True, key, iv, sector_size, tweak_step), offset)
 
     def encrypt_file(
         self,
@@ -169,7 +169,7 @@ class Card:
 
         `fresh_key` says that the key serves this file alone, so chacha20's counter may carry.
         """
-        task = _task(cipher, False, key, iv, sector_size, tweak_step, fresh_key=fresh_key)
+        task = find_task(cipher, False, key, iv, sector_size, tweak_step, fresh_key=fresh_key)
         self._file(task, src, dst, offset, pad)
 
     def decrypt_file(
@@ -185,7 +185,7 @@ class Card:
         sector_size: int | None = None,
         tweak_step: int = 1,
     ) -> None:
-        self._file(_task(cipher, True, key, iv, sector_size, tweak_step), src, dst, offset, pad)
+        self._file(find_task(cipher, True, key, iv, sector_size, tweak_step), src, dst, offset, pad)
 
     def run(self, work: Callable[[Link], _T], cipher: str | None = None) -> _T:
         """For this package's own use: `work` gets the link, and fills its batches itself."""
@@ -218,19 +218,6 @@ class Card:
             protected = {"the input": source.status}
             with open_sink(dst, private=task.decrypt, protected=protected) as sink:
                 self._device.call(lambda link: stream.run(link, sink), task.suite, task.decrypt)
-
-
-def _task(
-    cipher: str,
-    decrypt: bool,
-    key: Bytes,
-    iv: Bytes | None,
-    sector_size: int | None,
-    tweak_step: int,
-    fresh_key: bool = False,
-) -> Task:
-    sectors = make_sectors(suite := find_suite(cipher), sector_size, tweak_step)
-    return make_task(suite, decrypt, key, iv, fresh_key=fresh_key, sectors=sectors)
 
 
 def open(

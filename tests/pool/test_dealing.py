@@ -90,6 +90,20 @@ def test_any_cards_may_fail_anywhere_but_for_one(data):
             assert (encrypt if way == "buffer" else encrypt_file)(card) == EXPECTED
 
 
+@pytest.mark.parametrize("failing", range(3))
+def test_cards_with_other_numbers_of_slots_do_each_others_messages_again(failing):
+    """A train that filled one card's batch needs more checks on another, and so is cut."""
+    keys = [noise(16, n) for n in range(12)]
+    many = [(keys[n % 12], noise(16, 100 + n), DATA[: 1 + n % 90]) for n in range(600)]
+    expected = [type(CASE)(CASE.suite, key, iv).raw(plain) for key, iv, plain in many]
+    with pool_of(f"{AES}-k16", AES, f"{AES}-k2", model=True) as (card, cards):
+        cards[failing].fail("noise", after=20_000)
+        assert card.encrypt_many(CASE.name, many) == expected
+        assert [each.is_closed for each in cards] == [n == failing for n in range(3)]
+    named = [{job.slot for job in each.inner.jobs if job.key in keys} for each in cards]
+    assert len(named[0]) >= 12 and 0 not in named[0] and named[1:] == [{0}, {1, 2}]
+
+
 def test_aead_messages_are_done_again_and_a_forgery_keeps_its_number():
     key = noise(32)
     plains = [(n.to_bytes(12), DATA[: 13 * n]) for n in range(100)]

@@ -1,11 +1,12 @@
 """Two simulated cards give an outside library's bytes, also when one is lost in mid-job."""
 
 import io
+from dataclasses import replace
 
 import pytest
 
 from age import tools as age
-from cipherpipe import DataError, InvalidTag, volume
+from cipherpipe import DataError, DeviceError, InvalidTag, volume
 from support import aead_oracles
 from support.gcrypt_card import xts_sectors
 from support.pools import pool_of
@@ -135,3 +136,24 @@ def test_a_long_message_starts_again_on_another_card(caplog):
             with pytest.raises(InvalidTag):
                 card.decrypt(name, key, given, iv=iv, aad=b"to Eve")
     assert len(caplog.messages) == 1
+
+
+@pytest.mark.slow
+def test_a_card_with_an_older_gcm_sits_out_the_messages_that_it_cannot_take(caplog):
+    def make_older(number):
+        link = card._device._cards[number].call(lambda link: link)
+        link.identity = link.exchange.identity = replace(link.identity, nonces_and_tags=False)
+
+    case, iv = keyed("aes-128-gcm"), noise(20)
+    with pool_of("aes-gcm-mixed", "aes-gcm-mixed") as (card, cards):
+        make_older(0)
+        for _ in range(2):
+            sealed = card.encrypt(case.name, case.key, b"text", iv=iv)
+            assert sealed == aead_oracles.sealed(case.name, case.key, iv, b"text")
+        (notice,) = caplog.messages
+        assert "card 1" in notice and "sits out" in notice and not cards[0].sent
+        make_older(1)
+        with pytest.raises(DeviceError, match="an older one"):
+            card.encrypt(case.name, case.key, b"text", iv=iv)
+        card.encrypt(case.name, case.key, b"text", iv=case.iv)
+        assert cards[0].sent and not any(each.is_closed for each in cards)

@@ -10,8 +10,8 @@ from typing import Any, Self
 from cipherpipe.errors import UsageError
 from cipherpipe.files.sink import Sink, open_sink
 from cipherpipe.files.source import File, Source, open_source
-from cipherpipe.modes.suites import find_suite
-from cipherpipe.modes.task import Bytes, make_sectors, make_task
+from cipherpipe.modes.suites import find_suite, find_task
+from cipherpipe.modes.task import Bytes
 
 __all__ = ["Cluster", "connect"]
 
@@ -98,9 +98,8 @@ class Cluster:
         from cipherpipe.cluster import parts, shared_files
         from cipherpipe.cluster.file_job import FileJob
 
-        sectors = make_sectors(suite := find_suite(cipher), sector_size, tweak_step)
-        parts.check_can_be_cut(suite, decrypt, has_sectors=bool(sectors))
-        task = make_task(suite, decrypt, key, iv, fresh_key=fresh_key, sectors=sectors)
+        parts.check_can_be_cut(find_suite(cipher), decrypt, has_sectors=sector_size is not None)
+        task = find_task(cipher, decrypt, key, iv, sector_size, tweak_step, fresh_key)
         shared_files.check_are_files(src, dst)
         with open_source(src) as source:
             protected = {"the input": source.status}

@@ -3,7 +3,6 @@
 import contextlib
 import logging
 import os
-import threading
 import weakref
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
@@ -13,6 +12,7 @@ from cipherpipe.catalogue.ciphers import ciphers
 from cipherpipe.catalogue.design import Design
 from cipherpipe.catalogue.designs import default_design
 from cipherpipe.device.locate import Real, Simulated
+from cipherpipe.device.turns import Turns
 from cipherpipe.errors import DeviceError, UsageError
 from cipherpipe.modes.task import Suite
 from cipherpipe.shell.identity import Identity, read_identity
@@ -35,15 +35,13 @@ command_trace: ContextVar[Trace | None] = ContextVar("command_trace", default=No
 _devices: "weakref.WeakValueDictionary[int, Device]" = weakref.WeakValueDictionary()
 
 
-class Device:
+class Device(Turns):
     def __init__(self, place: Simulated | Real, trace: Trace | None = None) -> None:
+        super().__init__()
         self.place, self._trace = place, trace or command_trace.get()
         if self._trace and isinstance(place, Real):
             raise UsageError(f'{ONLY_SIMULATED}: open "sim" in place of {place.name}')
         self._links: dict[Design | None, Link] = {}  # a real card's is under None
-        self._lock = threading.RLock()
-        self._owner = os.getpid()
-        self._in_use = self._closed = False
         self._design: Design | None = None
         self._slot = contextlib.ExitStack()  # a real card's lock and nodes
         _devices[id(self)] = self
@@ -69,33 +67,15 @@ class Device:
     def call(
         self, work: Callable[[Link], T], suite: Suite | None = None, decrypt: bool = False
     ) -> T:
-        """Give `work` the link that can run `suite`; with none, to the design that the card holds.
-
-        It is not a context manager, because Ctrl-C can stop one with its lock still held.
-        """
-        self.check_process()
-        with self._lock:
-            if self._closed:
-                raise UsageError("the card is closed")
-            if self._in_use:
-                raise DeviceError("the card is busy with the call that led to this one")
-            try:
-                self._in_use = True
-                return work(self._link(self._choose(suite, decrypt) if suite else self._design))
-            finally:
-                self._in_use = False
-                if self._closed:
-                    self.close()
+        """Give `work` the link that can run `suite`; with none, to the design that is held."""
+        return self._in_turn(
+            lambda: work(self._link(self._choose(suite, decrypt) if suite else self._design))
+        )
 
     @property
     def is_released(self) -> bool:
         """Whether a `close` has taken effect, in the process that opened it."""
         return self._closed and not self._in_use and os.getpid() == self._owner
-
-    def check_process(self) -> None:
-        """Ahead of any lock, which a fork may have copied while it was held."""
-        if os.getpid() != self._owner:
-            raise DeviceError("a card cannot be used after a fork: open it in the new process")
 
     def can(self, suite: Suite, decrypt: bool) -> bool:
         if self.place == Simulated(None):
@@ -106,19 +86,14 @@ class Device:
     def info(self) -> dict[str, Any]:
         return self.call(lambda link: describe(self.place, link.identity))
 
-    def close(self) -> None:
-        """From inside a call, as by a signal handler, it takes effect when that call ends."""
-        if os.getpid() != self._owner:
-            # The card is the parent's. Copies of its descriptors would keep it busy for ever.
-            self._slot.close()
-            return
-        with self._lock:
-            self._closed = True
-            if not self._in_use:
-                for link in list(self._links.values()):
-                    link.close()
-                self._links.clear()
-                self._slot.close()
+    def _release(self) -> None:
+        for link in list(self._links.values()):
+            link.close()
+        self._links.clear()
+        self._slot.close()
+
+    def _disown(self) -> None:
+        self._slot.close()  # copies of the parent's descriptors would keep the card busy for ever
 
     def _choose(self, suite: Suite, decrypt: bool) -> Design | None:
         held = self._design or self._links[None].identity.design

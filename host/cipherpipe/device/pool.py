@@ -1,8 +1,6 @@
 """Several open cards that stand in for one Device. docs/many-cards.md is their manual."""
 
 import logging
-import os
-import threading
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -11,6 +9,7 @@ from cipherpipe.device.locate import locate
 from cipherpipe.device.pool_link import PoolLink
 from cipherpipe.device.pool_names import card_names
 from cipherpipe.device.pool_runner import Runner
+from cipherpipe.device.turns import Turns
 from cipherpipe.errors import DeviceError, UsageError
 from cipherpipe.modes.task import Suite
 from cipherpipe.shell.link import Link
@@ -31,16 +30,15 @@ def open_device(device: str | None, trace: Trace | None) -> "Device | Pool":
     return Pool(names)
 
 
-class Pool:
+class Pool(Turns):
     """A card that fails is closed and left out from then on, unless no other can do the job."""
 
     def __init__(self, names: list[str]) -> None:
+        super().__init__()
         self._labels: dict[Device, str] = {}  # what a notice calls each card that was opened
         self._cards: list[Device] = []  # those that have not failed
         self._runners: list[Runner] = []  # of the latest call, in case Ctrl-C has left any running
         self._sitting_out = set[tuple[Device, str]]()
-        self._lock, self._owner = threading.RLock(), os.getpid()
-        self._in_use = self._closed = False
         try:
             for number, name in enumerate(names, 1):
                 label = f"card {number} ({name})"
@@ -59,27 +57,16 @@ class Pool:
         self, work: Callable[[Link], T], suite: Suite | None = None, decrypt: bool = False
     ) -> T:
         """As `Device.call`, with a link that deals the batches to each card that can run them."""
-        self.check_process()
-        with self._lock:
-            if self._closed:
-                raise UsageError("the card is closed")
-            if self._in_use:
-                raise DeviceError("the card is busy with the call that led to this one")
-            try:
-                self._in_use = True
-                self._stop_runners()
-                return work(self._link(suite, decrypt))
-            finally:
-                self._in_use = False
-                if self._closed:
-                    self.close()
+
+        def on_a_new_link() -> T:
+            self._stop_runners()
+            return work(self._link(suite, decrypt))
+
+        return self._in_turn(on_a_new_link)
 
     @property
     def is_released(self) -> bool:
         return all(card.is_released for card in self._labels)
-
-    def check_process(self) -> None:
-        self._cards[0].check_process()
 
     def can(self, suite: Suite, decrypt: bool) -> bool:
         self.check_process()
@@ -90,16 +77,13 @@ class Pool:
         cards = self.call(lambda _link: [card.info() for card in self._cards])
         return {"device": ",".join(card["device"] for card in cards), "cards": cards}
 
-    def close(self) -> None:
-        """From inside a call, as by a signal handler, it takes effect when that call ends."""
-        if os.getpid() != self._owner:  # a forked child has closed its copies by itself
-            return
-        with self._lock:
-            self._closed = True
-            if not self._in_use:
-                self._stop_runners()
-                for card in self._labels:
-                    card.close()
+    def _release(self) -> None:
+        self._stop_runners()
+        for card in self._labels:
+            card.close()
+
+    def _disown(self) -> None:
+        """A forked child has closed its copies of the cards by itself."""
 
     def _link(self, suite: Suite | None, decrypt: bool) -> Link:
         """Our own lock keeps others from the cards, so their links can be held past their calls."""
@@ -117,7 +101,10 @@ class Pool:
         def drop(link: Link, why: str) -> None:
             self._drop(cards[link], why)
 
-        return cast(Link, PoolLink(list(cards), suite, self._runners, drop))
+        def sit_out(link: Link, lacking: str) -> None:
+            self._sit_out(cards[link], lacking)
+
+        return cast(Link, PoolLink(list(cards), suite, self._runners, drop, sit_out))
 
     def _able(self, suite: Suite | None, decrypt: bool) -> list[Device]:
         """With none, the first card, which will say what it lacks."""
@@ -127,10 +114,14 @@ class Pool:
         if not (able := [card for card in cards if card.can(suite, decrypt)]):
             return cards[:1]
         for card in cards:
-            if card not in able and (card, suite.name) not in self._sitting_out:
-                self._sitting_out.add((card, suite.name))
-                log.warning("%s sits out, as its design lacks %s", self._labels[card], suite.name)
+            if card not in able:
+                self._sit_out(card, suite.name)
         return able
+
+    def _sit_out(self, card: Device, lacking: str) -> None:
+        if (card, lacking) not in self._sitting_out:
+            self._sitting_out.add((card, lacking))
+            log.warning("%s sits out, as its design lacks %s", self._labels[card], lacking)
 
     def _drop(self, card: Device, why: str) -> None:
         self._cards.remove(card)

@@ -37,9 +37,11 @@ class PoolLink:
         suite: Suite | None,
         runners: list[Runner],
         drop: Callable[[Link, str], None],
+        sit_out: Callable[[Link, str], None],
     ) -> None:
         """`runners` is where to list the threads that it starts."""
         self._links, self._runners, self._drop = links, runners, drop
+        self._sit_out = sit_out
         self._have_served = set[Link]()  # some of the call's output is theirs
         self._capacity = min(link.transport.chunk_bytes for link in links)
         self._least_share = min(self._capacity, _LEAST_SHARE)
@@ -76,7 +78,11 @@ class PoolLink:
 
     def prepare_for(self, record: Record) -> None:
         """A card whose image is too old for it sits this call out, unless all are."""
-        self._links = [link for link in self._links if link.can_take(record)] or self._links[:1]
+        if able := [link for link in self._links if link.can_take(record)]:
+            for link in self._links:
+                if link not in able:
+                    self._sit_out(link, "other lengths of IV and tag")
+        self._links = able or self._links[:1]  # which will say what it lacks
         for link in list(self._links):
             try:
                 link.prepare_for(record)

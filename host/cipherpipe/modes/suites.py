@@ -11,7 +11,7 @@ from cipherpipe.modes.chained import CBC, CFB, OFB
 from cipherpipe.modes.ctr import CTR
 from cipherpipe.modes.ecb import ECB
 from cipherpipe.modes.stream import SALSA20, STREAM
-from cipherpipe.modes.task import Suite
+from cipherpipe.modes.task import Bytes, Suite, Task, make_sectors, make_task
 from cipherpipe.modes.unknown_names import why_unknown
 from cipherpipe.modes.xts import XTS
 
@@ -74,3 +74,17 @@ def _with_aliases() -> dict[str, Suite]:
         suite.in_mode(EXTENDED_POLY1305) for suite in suites().values() if suite.mode is POLY1305
     )
     return suites() | of_keys | short | {suite.name: suite for suite in extended}
+
+
+def find_task(
+    cipher: str,
+    decrypt: bool,
+    key: Bytes,
+    iv: Bytes | None,
+    sector_size: int | None,
+    tweak_step: int,
+    fresh_key: bool = False,
+) -> Task:
+    """From the arguments of a library call that streams."""
+    sectors = make_sectors(suite := find_suite(cipher), sector_size, tweak_step)
+    return make_task(suite, decrypt, key, iv, fresh_key=fresh_key, sectors=sectors)
