@@ -65,7 +65,7 @@ def time_core(link: Link, task: Task, size: int) -> CoreTiming:
     if generating := task.suite.mode.generating(task.suite):
         ctr = bench_task(generating, decrypt=False)
         key_stream = transform_one(link, ctr, bytes(size))
-        trailer = _run(link, 0, lambda batch: batch.add_generated(ctr, size))[0].trailer
+        trailer = run_unguarded(link, 0, lambda batch: batch.add_generated(ctr, size))[0].trailer
         cycles, verified = _cycles(trailer), trailer.crc_out == crc32c(key_stream)
     else:
         cycles, _, verified = time_job(link, task, size)
@@ -99,10 +99,12 @@ def _run_jobs(link: Link, task: Task, size: int, count: int = 1) -> list[Result]
         while records:  # so the input is freed before the replies come
             batch.add_record(records.pop())
 
-    return _run(link, count * (HEADER_BYTES + task.suite.mode.state_bytes + padded(size)), add)
+    return run_unguarded(
+        link, count * (HEADER_BYTES + task.suite.mode.state_bytes + padded(size)), add
+    )
 
 
-def _run(link: Link, capacity: int, add: Callable[[Batch], None]) -> list[Result]:
+def run_unguarded(link: Link, capacity: int, add: Callable[[Batch], None]) -> list[Result]:
     """One DMA call each way and no guard, so that only the jobs themselves show in the stamps."""
     results = link.exchange.run_once(Batch(capacity), add)
     check_stamps([result.trailer for result in results])

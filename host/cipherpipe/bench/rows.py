@@ -7,6 +7,7 @@ from typing import Any
 
 from cipherpipe.bench.clock import measured_clock, simulated_clock
 from cipherpipe.bench.counters import bench_task, time_core, time_job
+from cipherpipe.bench.key_changes import KeyChanges, time_key_changes
 from cipherpipe.bench.wall_clock import HostTiming, time_host
 from cipherpipe.catalogue.design import Design
 from cipherpipe.device.device import Device
@@ -20,6 +21,8 @@ SCHEMA = 1
 LARGEST_JOB = 256 << 20
 
 _LONG_JOB_CLOCKS = 65_536
+_KEY_CHANGE_BYTES = 4 << 10
+_KEY_CHANGE_SHARE = 64  # a slow design's jobs are cut to this part of a long one
 _SERIAL_CLOCKS = 24  # more than a serial mode's trip takes outside the rounds
 _LONGEST_JOB_SECONDS = 5  # half of the driver's usual time-out
 
@@ -66,6 +69,11 @@ def _rows(
     clock = measured_clock(link) if real else simulated_clock(part)
     _check_time(part, serial, link.identity.core_khz, max(sizes))
     core = time_core(link, task, long_job_bytes(part, serial))
+    changes = KeyChanges()
+    # The card's own count, since an older image under this design's name has no slots.
+    if (slots := (link.identity.design.part_with(suite.cipher) or part).slots) > 1:
+        short = min(_KEY_CHANGE_BYTES, long_job_bytes(part, serial) // _KEY_CHANGE_SHARE)
+        changes = time_key_changes(link, task, slots, short)
 
     def row(size: int) -> Row:
         job = time_job(link, task, size)
@@ -83,6 +91,9 @@ def _rows(
             "latency_cycles": core.latency,
             "job_latency_cycles": core.job_latency,
             "key_setup_cycles": core.key_setup,
+            "key_slots": slots,
+            "cached_key_cycles": changes.to_cached,
+            "streamed_key_cycles": changes.to_new,
             "clock_mhz": clock.mhz,
             "clock_source": clock.origin,
             "gbit_s": clock.gbit_s(8 * size / job.cycles),
@@ -91,7 +102,7 @@ def _rows(
             **host._asdict(),
             "pcie_link": pcie and str(pcie),
             "source": "card" if real else "simulation",
-            "verified": core.verified and job.verified,
+            "verified": core.verified and job.verified and changes.verified,
         }
 
     return [row(size) for size in sizes]

@@ -17,6 +17,11 @@ _BY_COUNTERS = {
     "key_setup_cycles": "new key",
     "verified": "verified",
 }
+_OF_SLOTS = {
+    "key_slots": "slots",
+    "cached_key_cycles": "to a cached key",
+    "streamed_key_cycles": "to a new key",
+}
 _BY_WALL_CLOCK = {
     "core_gbit_s": "core Gbit/s",
     "host_gbit_s": "DMA Gbit/s",
@@ -48,6 +53,16 @@ def print_tables(results: list[Row], baselines: list[Row]) -> None:
         print_text("A ratio of Gbit/s to it leaves out DMA, the PCIe link and the other CPU cores.")
     if lacking := dict.fromkeys(row["cipher"] for row in rows if not row["cpu_library"]):
         print_text(f"No CPU figure: no installed library has {', '.join(lacking)}.")
+    with_slots = {
+        (row["design"], row["cipher"], row["direction"]): row
+        for row in rows
+        if row.get("key_slots", 1) > 1
+    }
+    if with_slots:
+        print_text("")
+        named = {key: _JOB[key] for key in ("design", "cipher", "direction")}
+        _print_columns(list(with_slots.values()), named | _OF_SLOTS)
+        print_text("\nThe core clocks that a change of key adds to each job, back to back.")
     if rows[0]["source"] == "card":
         print_text("")
         _print_columns(rows, _JOB | _BY_WALL_CLOCK)
