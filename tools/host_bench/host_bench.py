@@ -8,6 +8,7 @@ import re
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -42,6 +43,7 @@ GROUPS = {
         "many_iterator": "`encrypt_many`, AES-GCM from an iterator",
         "many_keys_chacha": "`encrypt_many`, ChaCha20-Poly1305 with a key for each",
         "many_keys_gcm": "`encrypt_many`, AES-GCM with a key for each",
+        "slots_gcm": "`encrypt_many`, AES-GCM with 16 keys in turn, on 16 slots",
         "singly": "`encrypt` in a loop",
     },
     "AEAD records of 16 KiB": {
@@ -69,8 +71,11 @@ def measure(buffer_bytes: int, file_bytes: int, repeats: int, folder: Path) -> d
         (beside_a_message,) = workloads.extra_memory(library, [1], buffer_bytes)
         timings = workloads.cpu_serpent()
         with stand_in.in_place_of_the_simulator(library), cipherpipe.open("sim") as card:
-            for group in (workloads.buffers, workloads.small_messages, workloads.records):
-                timings |= workloads.in_turns(group(card, buffer_bytes), repeats)
+            timings |= workloads.in_turns(workloads.buffers(card, buffer_bytes), repeats)
+            with cipherpipe.open(f"sim:{workloads.WITH_SLOTS}") as with_slots:
+                small = partial(workloads.small_messages, card, with_slots, buffer_bytes)
+                timings |= workloads.in_turns(small(), repeats)
+            timings |= workloads.in_turns(workloads.records(card, buffer_bytes), repeats)
         files = workloads.Files(library, Path(kept), file_bytes)
         timings |= workloads.in_turns(files.works(), repeats)
     return {

@@ -28,6 +28,8 @@ from cipherpipe.modes.suites import find_suite
 CTR, GCM, CHACHA = "aes-256-ctr", "aes-256-gcm", "chacha20-poly1305"
 KEY, COUNTER, NONCE = bytes(range(32)), bytes(16), bytes(12)
 TAG_BYTES, SMALL_BYTES, RECORD_BYTES = 16, 1 << 10, 16 << 10
+SLOTS = 16
+WITH_SLOTS = f"aes-gcm-mixed-k{SLOTS}"
 
 Messages = list[tuple[bytes, bytes, bytes]]
 
@@ -105,11 +107,14 @@ def _cpu_loop(messages: Messages) -> list[bytes]:
     return [encrypt(nonce, data, None) for _, nonce, data in messages]
 
 
-def small_messages(card: cipherpipe.Card, size: int) -> dict[str, Work]:
+def small_messages(
+    card: cipherpipe.Card, with_slots: cipherpipe.Card, size: int
+) -> dict[str, Work]:
     messages = _messages(count := max(1, size // 2 // SMALL_BYTES), SMALL_BYTES)
     counted = [(key, os.urandom(len(COUNTER)), data) for key, _, data in messages]
     keyed = [(os.urandom(len(KEY)), nonce, data) for _, nonce, data in messages]
-    few, size = keyed[: max(1, count // 32)], count * SMALL_BYTES
+    cycling = [(keyed[n % SLOTS][0], nonce, data) for n, (_, nonce, data) in enumerate(messages)]
+    few, size = keyed[: max(1, count // 8)], count * SMALL_BYTES
     singly = messages[: max(1, count // 128)]
     return {
         "cpu_small": Work(size, partial(_cpu_loop, messages)),
@@ -118,6 +123,7 @@ def small_messages(card: cipherpipe.Card, size: int) -> dict[str, Work]:
         "many_iterator": Work(size, lambda: card.encrypt_many(GCM, iter(messages))),
         "many_keys_chacha": Work(size, partial(card.encrypt_many, CHACHA, keyed)),
         "many_keys_gcm": Work(len(few) * SMALL_BYTES, partial(card.encrypt_many, GCM, few)),
+        "slots_gcm": Work(size, partial(with_slots.encrypt_many, GCM, cycling)),
         "singly": Work(
             len(singly) * SMALL_BYTES,
             lambda: [card.encrypt(GCM, key, data, iv=nonce) for key, nonce, data in singly],
