@@ -69,6 +69,20 @@ def test_the_exam_is_short_on_the_simulated_card(name):
     assert clocks < (32_000 if has_optional_modes else 15_500 if has_other_lengths else 14_000)
 
 
+@slow
+def test_the_exam_of_16_key_slots_is_short_too():
+    def clocks_of_exams(design):
+        with cipherpipe.open(f"sim:{design}") as card:
+            opened = link_of(card)
+            brief = read_counter(opened.transport, Register.CORE_CLOCKS_LOW)
+            opened.examine()
+            return brief, read_counter(opened.transport, Register.CORE_CLOCKS_LOW) - brief
+
+    without, with_slots = map(clocks_of_exams, ("aes-mixed", "aes-mixed-k16"))
+    print(f"A simulated and a real card's exam: {without} clocks, and {with_slots} with 16 slots")
+    assert all(new < 1.3 * old for old, new in zip(without, with_slots, strict=True))
+
+
 @pytest.mark.parametrize(
     ("device", "name"),
     [

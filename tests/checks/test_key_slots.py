@@ -14,7 +14,7 @@ from cipherpipe.modes.questions import LONG_BYTES, SHORT_BYTES, noise
 from cipherpipe.shell import link
 from cipherpipe.shell.checks import guard, watches
 from support.model_card import ModelCard, opened
-from support.slot_card import SlotCard
+from support.slot_card import Schedule, SlotCard
 
 KEYS = [noise(f"user {n}", 32) for n in range(80)]
 KNOWN_KEY = noise("key", 32)
@@ -174,22 +174,36 @@ def test_every_schedule_is_witnessed_whatever_the_card_really_holds(slots, chunk
 
 
 @pytest.mark.usefixtures("short_exam")
-@settings(max_examples=50)
-@given(SLOTS, CALLS, st.integers(0, 1000), st.booleans())
-def test_an_upset_at_any_job_fails_its_call(slots, calls, when, for_good):
-    def strike(job, schedule):
-        nonlocal is_struck
-        is_now = job.data not in WITNESSES and next(jobs) == when % len(numbers)
-        is_struck |= is_now
-        schedule.is_upset |= is_struck if for_good else is_now
-
-    with card_with(slots, 1 << 14) as (card, model):
-        for numbers, size, _ in calls[:-1]:
-            encrypt(card, numbers, size)
-        numbers, jobs, is_struck = calls[-1][0], itertools.count(), False
-        model.before = strike
-        with pytest.raises(WrongAnswers, match="went with the data"):
+@pytest.mark.parametrize("slots", [2, 3, 8])
+def test_the_known_answer_is_scheduled_though_every_slot_had_its_key(slots):
+    """A new key comes alone, after others, and before one that is trusted but has no slot."""
+    with card_with(slots) as (card, model):
+        auditor = Auditor(model)
+        for numbers in range(20), [20], [0, 21], [22, 1], [23, 24, 2, 3]:
+            model.held = {n: Schedule(n, KNOWN_KEY[:16], -1) for n in range(1, slots + 1)}
             encrypt(card, numbers)
+            auditor.audit()
+
+
+@pytest.mark.usefixtures("short_exam")
+@pytest.mark.parametrize("slots", [2, 3, 8])
+@pytest.mark.parametrize("for_good", [False, True], ids=["one schedule", "the whole card"])
+def test_an_upset_at_any_job_fails_its_call(slots, for_good):
+    """Some keys are cached, some trusted and some new, and most are replaced within the batch."""
+
+    def strike(job, schedule):
+        if is_own := job.data not in WITNESSES:
+            own_jobs.append(job)
+        if len(own_jobs) > when:
+            schedule.is_upset |= for_good or (is_own and len(own_jobs) == when + 1)
+
+    numbers = [9, 8, 9, *range(14), 13, 2, 12]
+    for when in range(len(numbers)):  # noqa: B007
+        with card_with(slots) as (card, model):
+            encrypt(card, range(5, 10))
+            own_jobs, model.before = [], strike
+            with pytest.raises(WrongAnswers, match="went with the data"):
+                encrypt(card, numbers)
 
 
 @pytest.mark.usefixtures("short_exam")

@@ -133,7 +133,7 @@ FROM_THE_START = {
         "word_q[from][low+:cp_prim_pkg::ColumnBits] | 32'(lane == 3 && from == 2 && low == 64);",
     ),
     "a tap of Trivium": Seeded(
-        "trivium-b128", "trivium", 64, "cp_trivium_steps.sv", "s(171)", "s(170)"
+        "trivium-b128", "trivium", 64, "cp_trivium_pkg.sv", "(s, 171)", "(s, 170)"
     ),
     "Trivium's set-up is a clock short": Seeded(
         "trivium-b32", "trivium", 64, "cp_trivium_pkg.sv", "= 4 * 288;", "= 4 * 288 - 32;"

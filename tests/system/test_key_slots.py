@@ -101,14 +101,17 @@ def test_each_message_may_have_its_own_key(card, mode, decrypt):
 @pytest.mark.parametrize(
     ("design", "names"),
     [
+        ("aes-gcm-mixed-k16", ["aes-128-gcm", "aes-256-gcm"]),
         ("twofish-basic-lean-k2", ["twofish-128-ctr"]),
-        ("3des-basic-lean-k3+serpent-basic-lean-k5", ["des-ede-ecb", "serpent-128-ctr"]),
+        ("3des-basic-lean-x2-k3+serpent-basic-lean-k5", ["des-ede-ecb", "serpent-128-ctr"]),
     ],
 )
 def test_each_cipher_of_an_image_has_slots_of_its_own(design, names):
     with cipherpipe.open(f"sim:{design}") as card:
         for name in 2 * names:
-            check_many_keys(card, name, False, keys=7)
+            check_many_keys(card, name, False, keys=19)
+            if "gcm" in name:
+                check_many_keys(card, name, True, keys=19)
 
 
 def test_contexts_that_take_turns_keep_their_keys_on_the_card(card, monkeypatch):
