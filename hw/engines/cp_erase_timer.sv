@@ -25,7 +25,7 @@ module cp_erase_timer #(
   // These run during reset, so they have power-up values instead.
   /* verilator lint_off PROCASSINIT */
   count_t count_q = '0;
-  logic awake_q = 1'b0, started_q = 1'b0, done_q = 1'b0;
+  logic awake_q = 1'b0, started_q = 1'b0, counted_q = 1'b0, done_q = 1'b0;
   /* verilator lint_on PROCASSINIT */
 
   // rst_i comes through registers that wake up unknown in a four-state simulator, which must not
@@ -37,9 +37,10 @@ module cp_erase_timer #(
       if (!done_q) count_q <= count_q + 1'b1;
       started_q  <= 1'b1;
       core_rst_o <= !started_q;
-      done_q     <= done_q || count_q == count_t'(Total);
+      counted_q  <= count_q == count_t'(Total - 1);
+      done_q     <= done_q || counted_q;
     end else begin
-      {count_q, started_q, core_rst_o, done_q} <= '0;
+      {count_q, started_q, core_rst_o, counted_q, done_q} <= '0;
     end
     key_load_o <= count_q == count_t'(SettleClocks);
   end

@@ -102,6 +102,7 @@ module cp_job_parser
   logic lost_q;  // a header was bad
   logic pops_all_q;  // in a header, or once lost, every word that comes is popped
   logic stream_room_q, zeros_room_q;  // there is room for a word of the stream, or for one of zeros
+  logic job_room_q;  // and for another job
   logic more, done, header_word, payload_word;
 
   assign header_word  = state_q[Header] && in_valid_i;
@@ -116,7 +117,8 @@ module cp_job_parser
   always_ff @(posedge clk_i) begin
     stream_room_q <= payload_room_i && !generating_q;
     zeros_room_q  <= payload_room_i && generating_q;
-    must_wait_q   <= header_done || (header_held_q && !job_take_i) || !job_room_i;
+    job_room_q    <= job_room_i;
+    must_wait_q   <= header_done || (header_held_q && !job_take_i) || !job_room_q;
 
     if (rst) begin
       state_q    <= states_t'(1) << Between;

@@ -112,7 +112,7 @@ module cp_job_path
     .clk_i, .rst_i, .room_o(), .push_i(job_take), .data_i(new_plan),
     .valid_o(plan_valid), .pop_i(plan_pop), .data_o(plan)
   );
-  cp_fifo #(.Width($bits(record_t)), .Depth(JobsInFlight), .Lag(1)) u_records (
+  cp_fifo #(.Width($bits(record_t)), .Depth(JobsInFlight), .Lag(2)) u_records (
     .clk_i, .rst_i, .room_o(job_room), .push_i(job_take), .data_i(new_record),
     .valid_o(reply_due), .pop_i(job_done), .data_o(record)
   );

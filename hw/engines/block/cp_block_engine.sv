@@ -68,7 +68,7 @@ module cp_block_engine
   cp_copy u_rst (.clk_i, .d_i(rst_i), .q_o(rst));
 
   // The keys, and the job that is next to run.
-  logic next_valid, has_key, start, load, key_ready_q, core_is_empty;
+  logic next_valid, has_key, start, take, load, key_ready_q, core_is_empty;
   logic [4:0] key_slot;
   /* verilator lint_off UNUSEDSIGNAL */
   job_t next;  // its key is not read
@@ -82,7 +82,7 @@ module cp_block_engine
     cp_key_lookahead #(.Slots(Traits.slots), .TwoKeys(HasXts)) u_lookahead (
       .clk_i, .rst_i(rst), .job_valid_i, .job_take_o, .job_i, .block_job_i, .release_i,
       .load_o(load), .load_slot_o(key_slot), .key_o(key), .upper_key_o(upper_key),
-      .key_ready_i(key_ready_q), .queued_valid_o(next_valid), .queued_take_i(start),
+      .key_ready_i(key_ready_q), .queued_valid_o(next_valid), .queued_take_i(take),
       .queued_o(next), .queued_block_o(next_block)
     );
     assign has_key       = 1'b1;
@@ -110,7 +110,7 @@ module cp_block_engine
     end
 
     assign {next_valid, next, next_block} = {job_valid_i, job_i, block_job_i};
-    assign job_take_o    = start;
+    assign job_take_o    = take;
     assign has_key       = same_key && (same_upper || job_i.mode != ModeXts);
     assign load          = load_key;
     assign key_slot      = '0;
@@ -149,9 +149,10 @@ module cp_block_engine
     .Width(Width), .FeedClocks(FeedClocks), .LoadsKeys(!HasSlots), .HasSerial(HasSerial)
   ) u_steps (
     .clk_i, .rst_i(rst), .job_valid_i(next_valid), .blank_i(next.blank),
-    .has_serial_part_i(has_serial_part), .size_i(size), .start_o(start), .restart_o(restart),
-    .serial_o(serial), .has_key_i(has_key), .store_key_o(store_key), .load_key_o(load_key),
-    .key_ready_i(key_ready_q), .room_i(credit && feed_room), .tweak_room_i(tweak_room),
+    .has_serial_part_i(has_serial_part), .size_i(size), .start_o(start), .take_o(take),
+    .restart_o(restart), .serial_o(serial),
+    .has_key_i(has_key), .store_key_o(store_key), .load_key_o(load_key), .key_ready_i(key_ready_q),
+    .room_i(credit && feed_room), .tweak_room_i(tweak_room),
     .settled_i(settled), .drained_o(drained), .in_valid_i, .in_pop_o, .popped_o(popped)
   );
 

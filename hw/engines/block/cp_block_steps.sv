@@ -19,6 +19,7 @@ module cp_block_steps
   input  logic                has_serial_part_i,  // of the job that was last started
   input  size_t               size_i,
   output logic                start_o,
+  output logic                take_o,             // start_o again, for the far-off parser
   output logic                restart_o,          // the serial part starts
   output logic                serial_o,           // from restart_o to that part's last result
 
@@ -106,6 +107,8 @@ module cp_block_steps
     drained_q <= settled_i && popped_q == '0;
     state_q   <= rst_i ? states_t'(1) << Idle : state_d & Built;
   end
+
+  cp_copy u_take (.clk_i, .d_i(!rst_i && state_d[Start]), .q_o(take_o));
 
   cp_countdown #(.Width(Width)) u_words (
     .clk_i, .rst_i, .load_i(start_o || restart_o), .size_i, .step_i(popped), .more_o(more),

@@ -51,7 +51,7 @@ module engine_keeps_credits
   logic [3:1] steady_q;
 
   assign {valid, take, job, block_job} = OneKey ? {job_valid_i, job_take_o, job_i, block_job_i}
-      : {u_engine.next_valid, u_engine.start, u_engine.next, u_engine.next_block};
+      : {u_engine.next_valid, u_engine.take, u_engine.next, u_engine.next_block};
   assign same_job = job == job_q && block_job == block_job_q;
   assign counts   = u_engine.start || u_engine.restart;
 
