@@ -57,10 +57,27 @@ def test_a_core_counts_by_its_fresh_result_or_else_by_a_synthesis_of_one_lane(
 ):
     monkeypatch.setattr(results, "RESULTS", tmp_path)
     monkeypatch.setattr(fit, "_area", lambda circuit, target: circuit.parameters)
+    one_slot, slotted = find_design("aes-mixed-u50-k1"), find_design("aes-mixed-u50")
     write_result("aes-mixed", "xc7", luts=77)
-    assert fit.core_area(find_design("aes-mixed-u50"))["luts"] == 77
+    assert fit.core_area(one_slot)["luts"] == 77
+    assert fit.core_area(slotted) == find_design("aes-mixed-k16").core_parameters
     write_result("aes-mixed", "xc7", **STALE)
-    assert fit.core_area(find_design("aes-mixed-u50")) == find_design("aes-mixed").core_parameters
+    assert fit.core_area(one_slot) == find_design("aes-mixed").core_parameters
+
+
+@pytest.mark.parametrize(
+    ("name", "luts"),
+    [("twofish-mixed-u50", 1), ("aes-mixed-u50", 16), ("twofish-mixed+aes-mixed-k4", 2 * 4)],
+)
+def test_a_shell_and_its_engines_count_with_the_designs_slots(name, luts, monkeypatch):
+    nothing = dict.fromkeys(fit.TARGET.units, 0)
+
+    def shell_area(design, without=""):
+        return nothing | {"luts": 0 if without else design.slots}
+
+    monkeypatch.setattr(fit, "core_area", lambda _design: nothing)
+    monkeypatch.setattr(fit, "shell_area", shell_area)
+    assert fit.design_area(find_design(name), find_design("rc6-mixed-u50"))["luts"] == luts
 
 
 def test_the_command_fails_if_one_design_is_too_large(monkeypatch, capfd):

@@ -47,7 +47,8 @@ def test_a_mixed_design_stands_for_the_boards_own(tmp_path, board):
 def test_an_aeads_image_from_before_it_had_lanes_goes_by_its_name(tmp_path, cipher, board):
     own = find_design(f"{cipher}-mixed-{board}")
     assert own.lanes * 128 == own.bus_bits
-    make_image(tmp_path / "chosen", own.name, board, parameters=own.shell_parameters | {"Lanes": 1})
+    released = find_design(f"{own.name}-x1-k1").shell_parameters
+    make_image(tmp_path / "chosen", own.name, board, parameters=released)
     for name in (own.name, f"{cipher}-mixed"):
         assert find_image(find_design(name), find_board(board)).design.lanes == 1
     beside_one_lane = find_design(f"{own.name}+aes-mixed-w{own.bus_bits}")

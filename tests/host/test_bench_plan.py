@@ -51,7 +51,7 @@ def test_a_card_is_measured_under_the_name_that_was_given(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("named", "measured"), [("", "aes-mixed"), ("aes-mixed-acorn", "aes-mixed-acorn")]
+    ("named", "measured"), [("", "aes-mixed"), ("aes-mixed-acorn-k1", "aes-mixed-acorn-k1")]
 )
 def test_a_simulated_card_that_is_named_with_its_design(named, measured):
     place = Simulated(find_design("aes-mixed"))

@@ -90,3 +90,20 @@ def test_no_flow_takes_the_first_core_for_the_whole_image(flow):
 def test_designs_lists_what_each_image_holds():
     lines = [line.split(None, 1) for line in output_of("designs").decode().splitlines()]
     assert ["volumes", "aes-mixed + serpent-mixed + twofish-mixed"] in lines
+
+
+@pytest.mark.parametrize(
+    ("name", "before"),
+    [
+        ("aes-mixed-kcu116", "aes-mixed-x2-w256"),
+        ("volumes-u50", "aes-mixed-u50-k1+serpent-mixed-u50-k1+twofish-mixed-u50"),
+        ("general-u50", "+".join(f"{p.name}-k1" for p in find_design("general-u50").parts)),
+    ],
+)
+def test_an_image_from_before_the_slots_still_goes_by_its_name(name, before):
+    assert find_design(name).slots == 16
+    assert find_design(name).names(find_design(before))
+
+
+def test_a_name_that_asks_for_slots_means_no_image_without_them():
+    assert not find_design("aes-mixed-k16").names(find_design("aes-mixed"))

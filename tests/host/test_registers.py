@@ -119,7 +119,7 @@ def test_a_board_and_its_clocks_are_described_only_where_the_image_states_them()
 
 
 def test_on_a_board_a_name_also_means_that_boards_own_design():
-    held = identity_of("aes-mixed-u50", BOARD=find_board("u50").code)
+    held = identity_of("aes-mixed-u50-k1", BOARD=find_board("u50").code)
     assert held.match(find_design("aes-mixed")).name == "aes-mixed-u50"
     assert held.match(find_design("aes-basic")) is None
     assert identity_of("aes-mixed-u50").match(find_design("aes-mixed")) is None

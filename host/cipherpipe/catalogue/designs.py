@@ -72,7 +72,11 @@ def combinations() -> dict[str, Design]:
     """The named images that hold several ciphers."""
     try:
         table = msgspec.toml.decode(decode(COMBINATIONS.read_bytes()), type=dict[str, list[str]])
-        return {name: _combined(name, [*map(_find_one, parts)]) for name, parts in table.items()}
+        # Images that were built under these names before there were slots still go by them.
+        return {
+            name: _combined(name, [replace(_find_one(part), released_slots=1) for part in parts])
+            for name, parts in table.items()
+        }
     except (OSError, ValueError, msgspec.MsgspecError, UsageError) as error:
         raise UsageError(f"{COMBINATIONS}: {error}") from error
 

@@ -39,7 +39,8 @@ def deepest(designs: list[Design]) -> Design:
 
 
 def design_area(design: Design, typical: Design) -> Area:
-    """With the shell and the engines of `typical`."""
+    """With the shell and the engines of `typical`, and in all of them the design's most slots."""
+    typical = replace(typical, slots=max(part.slots for part in design.parts))
     counted = [(1, shell_area(typical))]
     for part in design.parts:
         counted.append((part.lanes, core_area(part)))  # though lanes share one key schedule
@@ -63,7 +64,8 @@ def _needs_an_engine(design: Design) -> bool:
 
 def core_area(design: Design) -> Area:
     """Of one lane: what `synth` recorded, if that is fresh."""
-    one_lane = replace(design, name=f"{design.cipher.name}-{design.architecture}", lanes=1)
+    slots = f"-k{design.slots}" if design.slots > 1 else ""
+    one_lane = replace(design, name=f"{design.cipher.name}-{design.architecture}{slots}", lanes=1)
     result = find_result(one_lane, TARGET.name)
     return result.area if result else _area(circuit_of(one_lane, TARGET), TARGET)
 
