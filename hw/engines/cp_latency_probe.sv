@@ -1,4 +1,4 @@
-// Times the first block after each key load, when the core is known to be empty.
+// Times the first block after each key_load_i, which comes only when the core is known to be empty.
 // clocks_o is the count from valid_i with ready_i to finished_i, and stays until the next one.
 module cp_latency_probe (
   input  logic        clk_i,

@@ -28,7 +28,7 @@ module cp_shell #(
   parameter int          Core     = cp_cipher_pkg::Core,  // among the cipher's, from 0
   // A block cipher's modes besides ECB and CTR. Bits 0 to 3 build CBC, CFB, OFB and XTS.
   parameter logic [3:0]  Modes    = '0,
-  parameter int          Slots    = 1     // the keys that the core holds at once
+  parameter int          Slots    = 1     // the keys that it holds at once: docs/protocol.md
 ) (
   input  logic                  axi_aclk,
   input  logic                  axi_aresetn,

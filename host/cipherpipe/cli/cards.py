@@ -62,7 +62,8 @@ def designs(cipher: str | None, as_json: bool) -> None:
 
     Wherever a design is named, -uN, -sN, -xN and -wN after it change its Unroll, Stages, lane
     count and bus width: aes-mixed-s3-x2-w256. -keyN leaves it one key size: klein-1clock-key80.
-    -noxts, -nocbc, -nocfb and -noofb leave out a mode, and + joins several ciphers in one image.
+    -kN gives it N key slots. -noxts, -nocbc, -nocfb and -noofb leave out a mode, and + joins
+    several ciphers in one image.
     """
     found = [*catalogue().values(), *combinations().values()]
     if cipher is not None:

@@ -7,7 +7,7 @@ import cocotb
 from cocotb.triggers import ClockCycles, RisingEdge
 
 from rtl.shell import protocol
-from rtl.shell.driver import BEAT_BYTES, WORD_BYTES, Shell
+from rtl.shell.driver import BEAT_BYTES, DESIGN, WORD_BYTES, Shell
 from rtl.shell.protocol import ABANDONED, BAD_MAGIC, DRAINING, GENERATE, Register, stream
 from rtl.shell.state import state
 
@@ -56,7 +56,9 @@ async def no_secret_outlasts_its_user(dut, leave):
     def differing(pair):
         return sorted(name for name, value in pair[0].items() if value != pair[1][name])
 
-    assert "u_key.key_o" in " ".join(differing(used))
+    assert ("u_key.key_o" if DESIGN.slots == 1 else "u_directory.u_keys.") in " ".join(
+        differing(used)
+    )
     assert differing(erased) == []
 
 

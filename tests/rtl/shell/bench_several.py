@@ -142,7 +142,7 @@ def bank_of(part):
         Register.BUS_KHZ: LABELS["BusKhz"],
         Register.CORE_KHZ: LABELS["CoreKhz"],
         Register.CAPABILITIES: protocol.capabilities_of(part) | 1 << 28,
-        Register.RESOURCES: (len(PARTS) - 1) << 8 | part.core.is_resumable << 16,
+        Register.RESOURCES: (len(PARTS) - 1) << 8 | protocol.resources_of(part),
     }
 
 
@@ -163,7 +163,8 @@ async def each_cipher_has_its_registers_and_keeps_its_key(dut):
         index = part.cipher.key(max(part.key_bits)).index
         timing = await shell.read(base + Register.TIMING_128 + 4 * index)
         if part.engine == "block":
-            assert first.clocks - again.clocks >= timing >> 16 > 0
+            # With slots, a schedule starts two clocks before its job would have.
+            assert first.clocks - again.clocks + 2 * (part.slots > 1) >= timing >> 16 > 0
             assert await shell.read(Register.MEASURED_LATENCY) == timing & 0xFFFF
 
 

@@ -67,6 +67,17 @@ def any_slot(rng):
 
 
 @cocotb.test
+async def the_registers_tell_of_the_slots_and_of_the_latest_latency(dut):
+    shell = await ModeShell.start(dut)
+    assert await shell.read(Register.CAPABILITIES) == protocol.capabilities_of(DESIGN)
+    assert await shell.read(Register.RESOURCES) == SLOTS
+    for bits in DESIGN.key_bits:
+        await shell.run([shell.job(CTR, 3 * UNIT, shell.keys(bits)) for _ in range(2)])
+        latency, _ = await shell.timing(DESIGN.cipher.key(bits).index)
+        assert await shell.read(Register.MEASURED_LATENCY) == latency
+
+
+@cocotb.test
 @cocotb.parametrize((("core", "stalls"), [("equal", 0), ("faster", 0.3), ("slower", 0.6)]))
 async def any_job_in_any_slot(dut, core, stalls):
     shell = await ModeShell.start(dut, core)
@@ -167,13 +178,11 @@ async def cached_keys_cost_no_more_than_one_key(dut):
             assert cycling[-1] - cycling[0] == (len(cycling) - 1) * line_clocks(length)
 
 
-@cocotb.test
+@cocotb.test(skip=PASSES > 1 or SLOTS < 4)
 async def schedules_follow_each_other(dut):
     shell = await ModeShell.start(dut)
     trailers = await shell.run([shell.job(keys=shell.keys(BITS)) for _ in range(4)])
-    schedule, (latency, _) = await key_clocks(shell), await shell.timing(0)
-    if SLOTS >= 4 and latency < schedule:
-        assert trailers[3].end - trailers[1].end == 2 * (schedule + BETWEEN_SCHEDULES)
+    assert trailers[3].end - trailers[0].end == 3 * (await key_clocks(shell) + BETWEEN_SCHEDULES)
 
 
 @cocotb.test(skip=PASSES > 1 or SLOTS < 4 or WORD_BYTES > 16)

@@ -33,7 +33,8 @@ BLOCK_BYTES = DESIGN.cipher.block_bytes
 WORD_BYTES = DESIGN.lanes * BLOCK_BYTES
 BEAT_BYTES = DESIGN.bus_bits // 8
 WHOLE_BEAT = 2**BEAT_BYTES - 1
-MORE_THAN_FITS = 80 * max(BEAT_BYTES, WORD_BYTES) + 128 * WORD_BYTES  # in all the FIFOs
+BACKLOG = 8192 * any(part.slots > 1 for part in DESIGN.parts)  # its bytes, at most
+MORE_THAN_FITS = 80 * max(BEAT_BYTES, WORD_BYTES) + 128 * WORD_BYTES + BACKLOG  # in all the FIFOs
 OPERATIONS = (CTR, ECB_ENCRYPT, ECB_DECRYPT) if DESIGN.decrypt else (CTR, ECB_ENCRYPT)
 
 BUS_PS = 4000

@@ -77,5 +77,7 @@ class ModeShell(Shell):
     async def clocks(self, job):
         """Of a job alone, under a key that the core already holds."""
         await self.run([replace(job, payload=b"")])
+        if DESIGN.slots > 1:  # an empty job's trailer does not wait for its key's schedule
+            await self.idle((await self.timing(DESIGN.cipher.key(max(DESIGN.key_bits)).index))[1])
         [trailer] = await self.run([job])
         return trailer.clocks

@@ -65,6 +65,11 @@ def capabilities_of(design):
     return features | sum(1 << operation for operation in operations_of(design))
 
 
+def resources_of(design):
+    """But for the count of further ciphers."""
+    return design.slots * (design.slots > 1) | design.core.is_resumable << 16
+
+
 def sectors_of(reserved):
     """An XTS job's sector size and the step of its tweak, if it has sectors."""
     size = reserved & SECTOR_BYTES

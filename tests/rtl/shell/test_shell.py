@@ -79,6 +79,7 @@ def test_the_optional_modes_without_the_inverse_cipher(tmp_path):
     "name",
     [
         "aes-basic+chacha20-poly1305-basic+trivium-b128+3des-basic-x2",
+        "3des-basic-x2-k2+trivium-b128+aes-basic-key128-k3",  # each has its own slots, or none
         # A header of two words leaves the checks the least time.
         "trivium-b512+aes-basic-key128-x4-w512",
     ],
@@ -104,6 +105,12 @@ def test_key_slots(name, tmp_path):
     simulate_shell(name, ["bench_slots"], tmp_path)
 
 
+@pytest.mark.sweep
+def test_key_slots_change_no_other_behaviour(tmp_path):
+    benches = ["bench_jobs", "bench_errors", "bench_xts"]
+    simulate_shell("aes-outer-key128-k16", benches, tmp_path)
+
+
 def test_what_no_design_changes(tmp_path):
     simulate_shell("aes-inner-x2-w256", ["bench_registers", "bench_reset_handshake"], tmp_path)
 
@@ -111,7 +118,7 @@ def test_what_no_design_changes(tmp_path):
 # A word must be wider than a beat, so that a header can begin unseen by the parser.
 # `make test` sees the erasure from the host instead, in tests/checks and tests/driver.
 @pytest.mark.sweep
-@pytest.mark.parametrize("name", ["aes-inner-lean-x2", "aes-inner-lean-x4"])
+@pytest.mark.parametrize("name", ["aes-inner-lean-x2", "aes-inner-lean-x4", "aes-inner-lean-x2-k2"])
 def test_an_idle_shell_erases_itself(name, tmp_path):
     simulate_shell(name, ["bench_idle"], tmp_path, IdleLog2=9)
 
