@@ -279,6 +279,25 @@ def test_a_failed_call_forgets_the_slots_and_the_witnesses():
         assert asked(model) == "A1 a1 a2 ?2"
 
 
+def test_ctrl_c_while_a_train_asks_for_a_slot_leaves_no_key_in_its_batch(monkeypatch):
+    def interrupted(watch, key):
+        if key == KEYS[9][:16]:
+            raise KeyboardInterrupt
+        return turn(watch, key)
+
+    turn = watches.ManyKeys.turn
+    with card_with(4) as (card, model):
+        with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+            patch.setattr(watches.ManyKeys, "turn", interrupted)
+            encrypt(card, range(12))
+        requests = card.run(lambda link: b"".join(batch.buffers()[0] for batch in link._batches))
+        assert not any(key[:16] in requests for key in KEYS)
+        card.run(lambda opened_link: opened_link.examine(every_copy=False))
+        model.forget()
+        encrypt(card, range(12))
+        Auditor(model).audit()
+
+
 def test_only_so_many_witnesses_are_remembered(monkeypatch):
     monkeypatch.setattr(watches, "MOST_TRUSTED", 3)
     with card_with(8) as (card, model):
