@@ -70,21 +70,24 @@ module cp_round_ring
   cp_valid_delay #(.Clocks(Lead)) u_lead (
     .clk_i, .rst_i, .d_i(valid_i && ready_o), .q_o(entering)
   );
-  cp_valid_delay #(.Clocks(Trail)) u_trail (.clk_i, .rst_i, .d_i(finished), .q_o(valid_o));
 
-  // An unrolled ring is long, so it is emptied a clock after the reset, from a register of its own.
-  // Only its last place cannot wait. No block can enter meanwhile, as the reset took the key.
-  logic emptying;
+  // An unrolled ring spans the chip, so it is emptied a clock after the reset, from registers of
+  // its own. In that clock nothing may leave it, and nothing can enter, as the reset took the key.
+  logic emptying, exit_emptying, leaving;
   if (Passes == 1) begin : gen_late_reset
     cp_copy u_emptying (.clk_i, .d_i(rst_i), .q_o(emptying));
+    cp_copy u_exit_emptying (.clk_i, .d_i(rst_i), .q_o(exit_emptying));
+    assign valid_o = leaving && !exit_emptying;
   end else begin : gen_reset
-    assign emptying = rst_i;
+    assign {emptying, exit_emptying} = {2{rst_i}};
+    assign valid_o = leaving;
   end
 
-  always_ff @(posedge clk_i) begin
-    filled_q <= emptying ? '0 : filled_d;
-    if (rst_i) filled_q[Places-1] <= 1'b0;
-  end
+  always_ff @(posedge clk_i) filled_q <= emptying ? '0 : filled_d;
+
+  cp_valid_delay #(.Clocks(Trail)) u_trail (
+    .clk_i, .rst_i(exit_emptying), .d_i(finished), .q_o(leaving)
+  );
 
   if (Unroll < 1 || Rounds % Unroll != 0) begin : gen_check_unroll
     $fatal(1, "cp_round_ring: Unroll must divide Rounds");

@@ -127,7 +127,7 @@ package cp_axis_ciphers_pkg;
           cipher: TripleDes, core: 0, engine: cp_traits_pkg::BlockEngine, block_bits: 64,
           key_sizes: 3'b011, key_bytes: {8'd0, 8'd24, 8'd16}, rounds: {8'd0, 8'd48, 8'd48},
           default_unroll: {8'd0, 8'd48, 8'd48}, least_unroll: 1, default_stages: 2,
-          default_stages_forward: 2, most_stages_forward: 2, block_clocks: 0, decrypts: 1'b1,
+          default_stages_forward: 2, most_stages_forward: 3, block_clocks: 0, decrypts: 1'b1,
           has_lanes: 1'b1, most_slots: 32, slot_rows: 0, modes: 4'b0111, word_bits: 0, iv_bits: 0,
           msb_first: 1'b0, words_a_block: 1, counter_low: 0, counter_bits: 0
       };

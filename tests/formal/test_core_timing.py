@@ -83,7 +83,7 @@ def test_each_block_gives_one_result_when_due(design, tmp_path):
         ("rc6-inner-s4", ("cp_round_ring.sv", "Places - 1 - Lead;", "Places - 1;")),
         ("rc6-basic", ("cp_round_ring.sv", "filled_q[Places-1] && !again", "filled_q[Places-1]")),
         ("rc6-inner-s4", ("cp_round_ring.sv", "emptying ? '0 : filled_d", "filled_d")),
-        ("aes-outer", ("cp_round_ring.sv", "if (rst_i) filled_q[Places-1] <= 1'b0;", "")),
+        ("aes-outer", ("cp_round_ring.sv", "leaving && !exit_emptying", "leaving")),
         ("aes-outer", ("cp_round_ring.sv", "skip * Stages] =", "skip * Stages - 1] =")),
     ],
     ids=[

@@ -13,7 +13,7 @@ module cp_3des_core
   parameter logic [2:0] KeySizes = 3'b011,  // bit 0: two keys, bit 1: three
   parameter bit         Decrypt  = 1'b1,    // build the inverse cipher too
   parameter int         Unroll   = cp_3des_pkg::rounds(int'(largest_key_size(KeySizes))),
-  parameter int         Stages   = cp_3des_pkg::max_stages(Decrypt),
+  parameter int         Stages   = cp_3des_pkg::logic_stages(),
   parameter int         Lanes    = 1,
   parameter int         Slots    = 1  // keys held at once
 ) (
@@ -43,7 +43,7 @@ module cp_3des_core
   end else if (Unroll != Rounds && (Unroll < 1 || 16 % Unroll != 0)) begin : gen_check_unroll
     $fatal(1, "cp_3des_core: Unroll must be 1, 2, 4, 8, 16 or 48");
   end else if (Stages < 0 || Stages > cp_3des_pkg::max_stages(Decrypt)) begin : gen_check_stages
-    $fatal(1, "cp_3des_core: Stages must be 0 to 2");
+    $fatal(1, "cp_3des_core: Stages must be 0 to 3");
   end else if (Lanes < 1) begin : gen_check_lanes
     $fatal(1, "cp_3des_core: Lanes must be at least 1");
   end else if (Slots < 1 || Slots > 32) begin : gen_check_slots

@@ -122,19 +122,22 @@ package cp_3des_math_pkg;
   typedef struct packed {
     logic substituted;  // after the S-boxes and P, so f(R, K)
     logic keyed;        // after the sum with L, and the next round's E and subkey
+    logic delivered;    // the same again, beside the next round's S-boxes
   } cuts_t;
 
   function automatic cuts_t cuts(int stages);
     cuts_t on;
     on.keyed       = stages >= 1;
     on.substituted = stages >= 2;
+    on.delivered   = stages >= 3;
     return on;
   endfunction
 
   // Clocks into a round at which it reads its key.
   function automatic int key_stage(int stages);
     cuts_t on = cuts(stages);
-    on.keyed = 1'b0;
+    on.keyed     = 1'b0;
+    on.delivered = 1'b0;
     return $countones(on);
   endfunction
 

@@ -5,8 +5,14 @@ package cp_3des_pkg;
     return 48;
   endfunction
 
-  function automatic int max_stages(bit decrypt);
+  // The most Stages with logic in each.
+  function automatic int logic_stages();
     return 2;
+  endfunction
+
+  // One more is for parts with 4-input LUTs, where an S-box leaves little time for a long wire.
+  function automatic int max_stages(bit decrypt);
+    return logic_stages() + 1;
   endfunction
 
   // Clocks from key_load_i to key_ready_o: 29 for each DES key, and eight to start and to store.

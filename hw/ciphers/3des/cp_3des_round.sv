@@ -47,5 +47,7 @@ module cp_3des_round
     assign next_left = last_i ? sum : right;
   end
 
-  assign state_o = '{left: next_left, right: next_right};
+  cp_cut #(.Width($bits(state_t)), .On(Cut.delivered)) u_delivered (
+    .clk_i, .d_i(state_t'{left: next_left, right: next_right}), .q_o(state_o)
+  );
 endmodule

@@ -43,13 +43,15 @@ module cp_aes_key_expansion
   assign sbox_done_next = nk_is_6 ? clock_q[LongLapClocks-3] : clock_q[ShortLapClocks-3];
   assign lap_ends_next  = nk_is_6 ? clock_q[LongLapClocks-2] : clock_q[ShortLapClocks-2];
 
-  logic lap_ends_q, producing_q, chaining_q, sbox_done_q, expanding_q, odd_lap_q, rotates;
+  logic lap_ends_q, producing_q, chaining_q, sbox_done_q, expanding_q, odd_lap_q, rotates,
+      sbox_ends;
   logic chain_starts_q;            // a lap ends, and the next one adds to its words
   logic [7:0] rcon_q, rcon_now_q;  // the second is zero but with sbox_done_q
 
   // A 256-bit key fills two laps. Its odd laps end like any other, with RotWord, SubWord and Rcon.
   // Its even laps end with SubWord alone, and the very first ends with nothing.
-  assign rotates = !nk_is_8 || odd_lap_q;
+  assign rotates   = !nk_is_8 || odd_lap_q;
+  assign sbox_ends = sbox_done_next && (rotates || expanding_q);
 
   always_ff @(posedge clk_i) begin
     if (load_i) begin
@@ -61,7 +63,7 @@ module cp_aes_key_expansion
     end else begin
       clock_q     <= {clock_q[LongLapClocks-3:0], lap_ends_q && run_i};
       lap_ends_q  <= lap_ends_next;
-      sbox_done_q <= sbox_done_next && (rotates || expanding_q);
+      sbox_done_q <= sbox_ends;
       producing_q <= lap_ends_q ? run_i : producing_q && !last_produced;
       chaining_q  <= (chain_starts_q && run_i) || (chaining_q && !last_chained);
       expanding_q <= expanding_q || sbox_done_q;
@@ -90,9 +92,16 @@ module cp_aes_key_expansion
     cp_delay #(.Width(32), .Clocks(6)) u_wait (.clk_i, .d_i(substituted), .q_o(looked_up));
   end
 
+  // These two drive a word's resets and enables, which are slow pins, with no LUT in between.
+  logic sbox_idle_q;  // the opposite of sbox_done_q
+  logic settled_q;    // substituted_q is not the last key's, as it may be right after a load
+
   always_ff @(posedge clk_i) begin
+    sbox_idle_q <= load_i || !sbox_ends;
+    settled_q   <= !load_i;
+
     if (producing_q) word_o <= produced;
-    if (load_i || !sbox_done_q) substituted_q <= '0;
+    if (sbox_idle_q) substituted_q <= '0;
     else substituted_q <= rotates ? rotate_rows(looked_up, 1) : looked_up;
 
     if (load_i) begin
@@ -104,7 +113,7 @@ module cp_aes_key_expansion
       };
       if (nk_is_4) window_q[3] <= produced;
       if (nk_is_6) window_q[5] <= produced;
-      addend_q <= chaining_q ? produced : substituted_q;
+      if (settled_q) addend_q <= chaining_q ? produced : substituted_q;
     end
   end
 endmodule

@@ -102,8 +102,8 @@ module cp_aes_key_schedule
   always_ff @(posedge clk_i) begin
     premixed_q <= mixes ? premix(word) : word;
     mixes_q    <= mixes;
-    write_q    <= valid && !whitens ? column_q : '0;
-    whiten_q   <= valid && whitens ? column_q : '0;
+    write_q    <= column_q & {4{valid && !whitens}};
+    whiten_q   <= column_q & {4{valid && whitens}};
 
     word_o   <= mixes_q ? mix_pairs(pairs(premixed_q)) ^ rotate_rows(premixed_q, 1) : premixed_q;
     write_o  <= write_q;

@@ -44,14 +44,15 @@ module cp_rc6_key_mixing
   logic [TakeB:SumForA] phase_q;
   logic [Finished:FirstLap] lap_q;
   logic [5:0] next_index_q;
-  logic step_over_q, lap_ends_q, in_third_lap_q, rst_q;
+  logic step_over_q, lap_ends_q, in_third_lap_q, late_rst;
+
+  cp_copy u_rst (.clk_i, .d_i(rst_i), .q_o(late_rst));
 
   assign valid_o = phase_q[SumForB] && in_third_lap_q;
   assign last_o  = phase_q[SumForB] && lap_q[Finished];
 
   always_ff @(posedge clk_i) begin
-    rst_q <= rst_i;
-    if (rst_q || load_i) begin
+    if (late_rst || load_i) begin
       starting_q  <= {2'b0, load_i};
       phase_q     <= '0;
       step_over_q <= 1'b0;
