@@ -45,7 +45,7 @@ module cp_aes_key_schedule
   assign decrypt_o  = Decrypt && decrypt_q;
   assign valid      = produced && expanding_q;
 
-  cp_aes_key_expansion #(.Tower(Tower)) u_expansion (
+  cp_aes_key_expansion #(.Tower(Tower), .LongKeys(KeySizes != 3'b001)) u_expansion (
     .clk_i, .load_i, .key_i, .size_i(size), .run_i(expanding_q), .valid_o(produced), .word_o(word)
   );
 

@@ -21,6 +21,6 @@ package cp_aes_pkg;
 
   // Clocks from key_load_i to key_ready_o: the laps of cp_aes_key_expansion, and seven more.
   function automatic int key_clocks(int key_size);
-    return key_size == 0 ? 130 : key_size == 1 ? 154 : 178;
+    return key_size == 0 ? 130 : key_size == 1 ? 106 : 150;
   endfunction
 endpackage

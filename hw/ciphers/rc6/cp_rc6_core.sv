@@ -46,7 +46,7 @@ module cp_rc6_core
     $fatal(1, "cp_rc6_core: Slots must be 1 to 32");
   end else begin : gen_core
     localparam cuts_t Cut = cuts(Stages, Decrypt);
-    localparam int WhiteningClocks = $countones({Cut.rotated, Cut.halves});
+    localparam int WhiteningClocks = $countones({Cut.rotated, Cut.halves, Cut.delivered});
     localparam int Passes = ring_passes(Rounds, Unroll);
     localparam int Places = ring_places(Unroll, Stages);
 
@@ -103,8 +103,15 @@ module cp_rc6_core
     cp_slot_key #(.WordBits(32), .Words(2), .Slots(Slots)) u_entry_key (
       .clk_i, .store_i(store), .write_i(write_entry), .word_i(key_word), .slot_i, .key_o(entry_key)
     );
+
+    // The exit may be far from the schedule, so its key takes another clock to get there.
+    logic [1:0] exit_write;
+    word_t exit_word;
+    cp_copy #(.Width(34)) u_exit_relay (
+      .clk_i, .d_i({write_exit, key_word}), .q_o({exit_write, exit_word})
+    );
     cp_slot_key #(.WordBits(32), .Words(2), .Slots(Slots), .Registered(1'b1)) u_exit_key (
-      .clk_i, .store_i(store), .write_i(write_exit), .word_i(key_word),
+      .clk_i, .store_i(store), .write_i(exit_write), .word_i(exit_word),
       .slot_i(exit_slot), .key_o(exit_key)
     );
 
@@ -126,7 +133,7 @@ module cp_rc6_core
 
       // Decryption starts by squaring A and C, so its words move up one place here, and back below.
       assign block = block_i[128*lane+:128];
-      cp_rc6_whitening #(.Odd(1'b1), .Clocks(WhiteningClocks)) u_entry (
+      cp_rc6_whitening #(.Odd(1'b1), .Clocks(WhiteningClocks), .Halves(Cut.halves)) u_entry (
         .clk_i, .key_i(entry_key), .state_i(decrypt ? {block[2:0], block[3]} : block),
         .state_o(whitened[128*lane+:128])
       );
@@ -149,7 +156,7 @@ module cp_rc6_core
       cp_cut #(.Width(128), .On(Stages == 0)) u_finished (
         .clk_i, .d_i(tail[128*lane+:128]), .q_o(finished)
       );
-      cp_rc6_whitening #(.Odd(1'b0), .Clocks(WhiteningClocks)) u_exit (
+      cp_rc6_whitening #(.Odd(1'b0), .Clocks(WhiteningClocks), .Halves(Cut.halves)) u_exit (
         .clk_i, .key_i(exit_key), .state_i(finished), .state_o(result)
       );
       cp_cut #(.Width(128)) u_result (

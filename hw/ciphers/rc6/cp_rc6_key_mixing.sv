@@ -83,6 +83,7 @@ module cp_rc6_key_mixing
 
   // S. The first lap reads P32 + i * Q32 in its place, so the RAM needs no filling.
   word_t a_q, b_q, s_ram[Words], stored_q, initial_q, next_initial, s_q;
+  logic [5:0] read_index_q;  // drives nothing but the RAM
 
   cp_rc6_adder #(.CutSum(1'b0)) u_initial (
     .clk_i, .a_i(initial_q), .b_i(Q32), .sum_o(next_initial)
@@ -90,7 +91,8 @@ module cp_rc6_key_mixing
 
   always_ff @(posedge clk_i) begin
     if (phase_q[SumForB]) s_ram[index_o] <= a_q;
-    stored_q <= s_ram[next_index_q];
+    read_index_q <= next_index_q;
+    stored_q     <= s_ram[read_index_q];
     if (load_i) initial_q <= P32;
     else if (phase_q[SumForA]) initial_q <= next_initial;
     s_q <= lap_q[FirstLap] ? initial_q : stored_q;

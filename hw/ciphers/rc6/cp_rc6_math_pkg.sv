@@ -59,10 +59,12 @@ package cp_rc6_math_pkg;
     logic unmasked;    // after the XOR with the mask, which comes here when decrypting
     logic halves;      // the two halves of each sum, before the carry between them
     logic keyed;       // after the addition of the key
+    logic delivered;   // the same, on its way from the adder to the next round
   } cuts_t;
 
   // The cuts that are registers at this depth. Only a core with Decrypt has `unmasked`.
-  // The whitenings are cut where `rotated` and `halves` are, which cp_rc6_pkg::latency() counts.
+  // The whitenings have a clock for `rotated`, and one for `halves` or `delivered`, which
+  // cp_rc6_pkg::latency() counts.
   function automatic cuts_t cuts(int stages, bit decrypt);
     cuts_t on;
     on.keyed      = stages >= 1;
@@ -72,9 +74,10 @@ package cp_rc6_math_pkg;
     on.rotated    = stages >= 4;
     on.turned_1   = stages >= 5;
     on.spare      = stages >= 7;
-    on.halves     = stages >= 8;
     on.unmasked   = decrypt && stages >= 9;
     on.fetched    = stages > cp_rc6_pkg::dsp48_stages(decrypt);
+    on.delivered  = on.fetched;
+    on.halves     = stages >= 8 && !on.delivered;
     return on;
   endfunction
 
@@ -87,8 +90,9 @@ package cp_rc6_math_pkg;
 
   function automatic int late_key_stage(int stages, bit decrypt);
     cuts_t on = cuts(stages, decrypt);
-    on.halves = 1'b0;
-    on.keyed  = 1'b0;
+    on.halves    = 1'b0;
+    on.keyed     = 1'b0;
+    on.delivered = 1'b0;
     return $countones(on);
   endfunction
 endpackage

@@ -35,7 +35,7 @@ module cp_rc6_round
   assign decrypt = Decrypt && decrypt_i;
 
   for (genvar h = 0; h < 2; h++) begin : gen_half
-    word_t square, mask, target, turned, rotated, unmasked, keyed, passed;
+    word_t square, mask, target, turned, rotated, unmasked, keyed, delivered, passed;
 
     cp_rc6_square #(
       .CutSpare(Cut.spare), .CutMultiplied(Cut.multiplied), .CutFetched(Cut.fetched),
@@ -75,8 +75,11 @@ module cp_rc6_round
     cp_rc6_adder #(.CutHalves(Cut.halves), .CutSum(Cut.keyed)) u_keyed (
       .clk_i, .a_i(late_key_i[h]), .b_i(unmasked), .sum_o(keyed)
     );
+    cp_cut #(.Width(32), .On(Cut.delivered)) u_delivered (.clk_i, .d_i(keyed), .q_o(delivered));
     cp_delay #(.Width(32), .Clocks(Stages)) u_passed (.clk_i, .d_i(state_i[2*h+1]), .q_o(passed));
   end
 
-  assign state_o = {gen_half[0].keyed, gen_half[1].passed, gen_half[1].keyed, gen_half[0].passed};
+  assign state_o = {
+    gen_half[0].delivered, gen_half[1].passed, gen_half[1].delivered, gen_half[0].passed
+  };
 endmodule
