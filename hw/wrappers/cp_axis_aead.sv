@@ -151,13 +151,14 @@ module cp_axis_aead
     // With key slots, a message whose key is refused goes past the cipher, which takes no block for
     // an empty slot. It starts when the cipher is empty, so that the key stream keeps its order.
     cp_axis_aead_pkg::keying_t next_keying, keying, mixed_keying;
-    logic may_start;
+    logic may_start, goes_past;
 
     assign next_keying = '{
             goes_past: Slots > 1 && message_use.fault != FaultNone,
             key_slot: message_slot
         };
     assign may_start = next_keying.goes_past ? slots_idle && drained : has_key;
+    assign goes_past = Slots > 1 && keying.goes_past;
 
     logic credit, cipher_room, slot_valid, stream_valid;
     logic [127:0] slot_data, block, stream;
@@ -178,7 +179,7 @@ module cp_axis_aead
       ) u_cipher (
         .clk_i, .rst_i(core_rst), .key_load_i(key_load || dummy_key), .key_i(key),
         .key_slot_i(load_slot), .key_size_i(shape.size), .decrypt_i(1'b0), .key_ready_o(key_ready),
-        .valid_i(slot_valid && !keying.goes_past), .ready_o(), .block_i(block),
+        .valid_i(slot_valid && !goes_past), .ready_o(), .block_i(block),
         .slot_i(keying.key_slot), .valid_o(stream_valid), .block_o(stream)
       );
       /* verilator lint_on PINCONNECTEMPTY */
@@ -200,7 +201,7 @@ module cp_axis_aead
     cp_axis_aead_mixer #(.Depth(credits(Facts, Unroll, Stages)), .HasSlots(Slots > 1)) u_mixer (
       .clk_i, .rst_i(erasing_o), .credit_o(credit), .slot_valid_i(slot_valid), .slot_i(slot),
       .keying_i(keying), .data_i(slot_data),
-      .stream_valid_i(stream_valid || (slot_valid && keying.goes_past)), .stream_i(stream),
+      .stream_valid_i(stream_valid || (slot_valid && goes_past)), .stream_i(stream),
       .drained_o(drained), .room_i(hash_room && outlet_room), .valid_o(mixed_valid), .slot_o(mixed),
       .keying_o(mixed_keying), .sent_o(sent), .hashed_o(hashed)
     );

@@ -38,7 +38,7 @@ module cp_axis_block_engine
   output logic               key_ready_o,
 
   /* verilator lint_off UNUSEDSIGNAL */
-  input  key_use_t           use_i,  // these four are the next message's, until iv_used_o
+  input  key_use_t           use_i,  // these four are those of the next message to start
   input  key_slot_t          slot_i,
   input  logic               has_key_i,
   input  logic [127:0]       iv_i,  // not every mode needs all of these

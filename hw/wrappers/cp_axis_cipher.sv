@@ -64,8 +64,8 @@ module cp_axis_cipher
     localparam bit IsBlock = Facts.engine == cp_traits_pkg::BlockEngine;
     localparam int Credits = credits(Facts, Unroll, Stages);
 
-    // Key slots are wiped a row at a time. A row is a pass through the rounds, of which XTS's second
-    // core has the most, or an entry of Twofish's S-boxes.
+    // Key slots are wiped a row at a time. A row is a pass through the rounds, of which XTS's
+    // second core has the most, or an entry of Twofish's S-boxes.
     localparam int LeastUnroll = Modes[3] ? Traits.tweak.unroll : Unroll;
     localparam int Passes = LeastUnroll > 0 ? Largest.rounds / LeastUnroll : 1;
     localparam int Rows = Facts.slot_rows != 0 ? Facts.slot_rows : Passes;

@@ -9,6 +9,7 @@ from formal.solvers import Disproved, prove, prove_by_lemmas
 
 CLOCKS = 10  # of history that the lemmas need: a reset, and the longest pipeline
 BLOCK, GCM, CHACHA = "3des-basic-lean", "aes-gcm-mixed-key128-s1", "chacha20-poly1305-basic"
+SLOTS = "3des-basic-lean-k2"
 CORES = "cp_axis_block_select", "cp_axis_stream_select", "cp_aes_core"
 CORES += "cp_stream_ring", "cp_chacha20_round"
 
@@ -96,6 +97,7 @@ def cases(make, quick, *others):
             cipher,
             None,
             (BLOCK,),
+            (SLOTS,),
             *((name,) for name in ("aes-outer", "aes-basic-x2", "aes-mixed-x4", "prince-2clock")),
             *((name,) for name in ("chacha20-mixed", "trivium-b8", "salsa20-mixed")),
         ),
@@ -115,7 +117,7 @@ FAULTS = {
     "an offer is withdrawn": (ports, (CHACHA,), "aead_outlet", "(moves || !free)", "moves"),
     "an offer is replaced": (ports, (CHACHA,), "aead_outlet", "waiting && free &&", "waiting &&"),
     "a message overtakes its key": (intake, (), "turns", "|| !key_valid_i ||", "|| 1'b1 ||"),
-    "a key overtakes a message": (intake, (), "turns", " && !earlier_q && idle_i", " && idle_i"),
+    "a key overtakes a message": (intake, (), "turns", " && (!earlier_q || apart_i)", ""),
     "a beat too many": (intake, (), "intake", "count_t'(Depth - 1)", "count_t'(Depth)"),
     "a key does not wait for its slot": (keys, (), "keys", "(busy_q & only(key_slot_i))", "'0"),
     "an older message frees a slot": (keys, (), "keys", "] == ended_q ?", "] >= '0 ?"),
@@ -131,7 +133,20 @@ FAULTS = {
     "padding is sent": (outlet, (), "outlet", " && !note.padding", ""),
     "a credit too many": (outlet, (), "outlet", ".Lag(Lag)) u_results", ".Lag(Lag - 1)) u_results"),
     "a folded core is flooded": (cipher, (BLOCK,), "block_engine", ": feed_room &&", ":"),
-    "a key under a beat": (cipher, (BLOCK,), "cipher", ".idle_i(drained)", ".idle_i(1'b1)"),
+    "a key under a beat": (
+        cipher,
+        (BLOCK,),
+        "cipher",
+        ".drained_i(drained), .may",
+        ".drained_i(1'b1), .may",
+    ),
+    "a refused beat overtakes": (
+        cipher,
+        (SLOTS,),
+        "block_engine",
+        "past ? drained_i",
+        "past ? 1'b1",
+    ),
     "stealing does not wait": (
         cipher,
         ("aes-basic",),

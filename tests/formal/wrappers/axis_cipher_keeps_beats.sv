@@ -13,20 +13,22 @@ module axis_cipher_keeps_beats
   parameter  int     Stages   = 0,
   parameter  int     Lanes    = 1,
   parameter  int     Modes    = 0,
+  parameter  int     Slots    = 1,
+  localparam int     SlotBits = slot_bits(Slots),
   localparam facts_t Facts    = cp_axis_ciphers_pkg::facts(Cipher, Core),
   localparam int     Width    = beat_bits(Facts, Lanes),
   localparam int     KeyBits  = Modes[3] ? 512 : 256
 ) (
-  input logic               aclk,
-  input logic               s_key_tvalid,
-  input logic [KeyBits-1:0] s_key_tdata,
-  input logic [11:0]        s_key_tuser,
-  input logic               s_axis_tvalid,
-  input logic [Width-1:0]   s_axis_tdata,
-  input logic [Width/8-1:0] s_axis_tkeep,
-  input logic               s_axis_tlast,
-  input logic [127:0]       s_axis_tuser,
-  input logic               m_axis_tready
+  input logic                  aclk,
+  input logic                  s_key_tvalid,
+  input logic [KeyBits-1:0]    s_key_tdata,
+  input logic [SlotBits+11:0]  s_key_tuser,
+  input logic                  s_axis_tvalid,
+  input logic [Width-1:0]      s_axis_tdata,
+  input logic [Width/8-1:0]    s_axis_tkeep,
+  input logic                  s_axis_tlast,
+  input logic [SlotBits+127:0] s_axis_tuser,
+  input logic                  m_axis_tready
 );
   localparam int Credits = credits(Facts, Unroll, Stages);
   localparam bit IsBlock = Facts.engine == cp_traits_pkg::BlockEngine;
@@ -38,7 +40,7 @@ module axis_cipher_keeps_beats
   /* verilator lint_off PINCONNECTEMPTY */
   cp_axis_cipher #(
     .Cipher(Cipher), .Core(Core), .KeySizes(KeySizes), .Decrypt(Decrypt), .Unroll(Unroll),
-    .Stages(Stages), .Lanes(Lanes), .Modes(Modes)
+    .Stages(Stages), .Lanes(Lanes), .Modes(Modes), .Slots(Slots)
   ) u_wrapper (
     .aresetn(1'b1), .s_key_tready(), .m_axis_tdata(), .m_axis_tkeep(), .m_axis_tlast(),
     .m_axis_tuser(), .*
@@ -121,6 +123,7 @@ module axis_cipher_keeps_beats
     end
 
     // A core's key stays until the next load, and an unrolled core is ready whenever it has one.
+    // With key slots, axis_keys_meet_messages proves that it has each block's.
     logic had_key_q, newest_is_last;
 
     assign newest_is_last = `DUT.seen_valid
@@ -129,16 +132,23 @@ module axis_cipher_keeps_beats
 
     always_comb begin
       key_stays : assume (`ENGINE.core_key_ready || !had_key_q);
-      unrolled_never_stalls : assume (Folded || `ENGINE.core_ready == `ENGINE.core_key_ready);
-      if (runs) begin
+      unrolled_never_stalls : assume (
+          Folded || `ENGINE.core_ready == (Slots > 1 || `ENGINE.core_key_ready));
+      if (runs && Slots == 1) begin
         key_meets_no_beat : assert (!`DUT.key_load || {in_intake_q, on_the_way, awaited} == '0);
-        only_the_modes_are_serial : assert (Modes != 0 || !`ENGINE.serial_q);
-        feed_fits : assert (stored <= 16 && in_core_q <= awaited && in_feed <= awaited);
         no_block_before_its_key : assert ({on_the_way, awaited} == '0 || `ENGINE.core_key_ready);
-        every_ticket_awaits_a_block : assert (
-            `ENGINE.serial_q || awaited == in_feed + in_core_q + result);
         message_keeps_its_key : assert (`ENGINE.state_q == '0
             || (`ENGINE.core_key_ready && (in_intake_q != '0 || !`DUT.u_intake.first)));
+      end
+      if (runs && (`ENGINE.goes_past || `ENGINE.went_past)) begin
+        overtakes_no_block : assert (
+            {in_feed, in_core_q, `ENGINE.fed_q} == '0 && (!`ENGINE.serial_q || !`ENGINE.goes_past));
+      end
+      if (runs) begin
+        only_the_modes_are_serial : assert (Modes != 0 || !`ENGINE.serial_q);
+        feed_fits : assert (stored <= 16 && in_core_q <= awaited && in_feed <= awaited);
+        every_ticket_awaits_a_block : assert (
+            `ENGINE.serial_q || awaited == in_feed + in_core_q + result);
         message_has_its_end : assert (!`DUT.u_intake.first || in_intake_q == '0 || newest_is_last);
         message_has_begun : assert (`DUT.u_intake.first || `DUT.u_intake.u_turns.in_message_q);
       end
