@@ -9,6 +9,9 @@ import subprocess
 import pytest
 from lxml import etree
 
+from cipherpipe.catalogue.designs import catalogue, find_design
+from cipherpipe.flows.export.axis import wrapped
+from cipherpipe.flows.export.cores import bare_core
 from export.exports import AXIS_AEAD, AXIS_BLOCK, AXIS_SLOTS, MMIO, SLOTS, ports_of, read_by_yosys
 from support import ROOT
 
@@ -165,14 +168,24 @@ def test_only_an_export_with_key_slots_has_their_ports(exported):
     assert grown == {"s_key_tuser": (12, 17), "s_axis_tuser": (128, 133), "m_axis_tuser": (4, 9)}
 
 
+@pytest.mark.parametrize("subject", [bare_core, wrapped])
+def test_a_boards_design_is_exported_with_key_slots_only_if_its_name_says_so(subject):
+    design = next(
+        each for each in catalogue().values() if each.slots > 1 and each.engine == "block"
+    )
+    assert "Slots" not in subject(design, []).circuit.parameters
+    named = find_design(f"{design.name}-k{design.slots}")
+    assert subject(named, []).circuit.parameters["Slots"] == design.slots
+
+
 def test_the_readme_says_where_a_slot_is_named(exported):
-    one, bare, wrapped = (
+    one, bare, in_axis = (
         (exported(words).folder / "README.md").read_text()
         for words in (AXIS_BLOCK, SLOTS, AXIS_SLOTS)
     )
     assert "## Key slots" not in one and "3 keys at once, in slots 0 to 2" in bare
     fields = "s_key_tuser[16:12]", "s_axis_tuser[132:128]", "m_axis_tuser[8:4]"
-    assert all(f"`{field}`" in wrapped for field in fields)
+    assert all(f"`{field}`" in in_axis for field in fields)
 
 
 def test_the_readme_warns_of_a_broken_cipher(exported):

@@ -14,7 +14,12 @@ from cipherpipe.flows.export.cases import (
     vector_cases,
     with_whole_iv,
 )
-from cipherpipe.flows.export.subject import Subject, chosen_parameters, module_name
+from cipherpipe.flows.export.subject import (
+    Subject,
+    chosen_parameters,
+    module_name,
+    with_named_slots,
+)
 from cipherpipe.modes.suites import suites_in
 from cipherpipe.modes.task import Suite
 
@@ -29,6 +34,7 @@ _SLOTS = (
 
 
 def wrapped(design: Design, parameters: Sequence[str]) -> Subject:
+    design = with_named_slots(design)
     circuit = wrappers.circuit(design)
     is_aead = circuit.top == wrappers.AEAD_TOP
     chosen = chosen_parameters(parameters, _AEAD_PARAMETERS if is_aead else {})

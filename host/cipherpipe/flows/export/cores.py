@@ -8,7 +8,12 @@ from cipherpipe.catalogue.circuits import Circuit, circuit_with_block_ports
 from cipherpipe.catalogue.design import Design
 from cipherpipe.flows.asic.stream_clocks import stated_clocks
 from cipherpipe.flows.export.cases import usual_cases, with_whole_iv
-from cipherpipe.flows.export.subject import Subject, chosen_parameters, module_name
+from cipherpipe.flows.export.subject import (
+    Subject,
+    chosen_parameters,
+    module_name,
+    with_named_slots,
+)
 
 # A core with one key slot ignores these bits of its inputs, so its export does not have them.
 _SLOT_PORTS = {"key_slot_i": range(5), "slot_i": range(5)}
@@ -26,6 +31,7 @@ _JOB_SLOTS = (
 
 
 def bare_core(design: Design, parameters: Sequence[str]) -> Subject:
+    design = with_named_slots(design)
     circuit, core = circuit_with_block_ports(design), design.core
     if core.word_top:  # the adapter round it is for the shell
         circuit = Circuit(core.word_top, rtl.word_core_sources(design), design.core_parameters)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from cipherpipe.catalogue.circuits import Circuit
@@ -39,6 +39,11 @@ class Subject:
         if self.is_slow:
             return "+long adds long messages, which take minutes in Icarus."
         return "+quick leaves out the long messages."
+
+
+def with_named_slots(design: Design) -> Design:
+    """Key slots change the ports, so only -kN gives them: a board's design keeps those it had."""
+    return replace(design, slots=design.released_slots or design.slots)
 
 
 def module_name(*words: str, chosen: Mapping[str, int]) -> str:
