@@ -48,7 +48,7 @@ def clocks_for_each(name, messages, monkeypatch):
     return (last.end_clock - first.start_clock) / len(messages)
 
 
-@pytest.mark.parametrize("bits", [128, 256])
+@pytest.mark.parametrize("bits", [128, pytest.param(192, marks=pytest.mark.sweep), 256])
 def test_1000_small_jobs_that_cycle_through_16_keys_keep_80_percent(bits, monkeypatch):
     messages = [(noise(bits // 8, n % 16), noise(16, -n - 1), noise(1024, n)) for n in range(1000)]
     share = 1024 / 16 / clocks_for_each(f"aes-{bits}-ctr", messages, monkeypatch)
@@ -56,22 +56,12 @@ def test_1000_small_jobs_that_cycle_through_16_keys_keep_80_percent(bits, monkey
     assert 0.8 <= share <= 1
 
 
-def clocks_under_new_keys(bits, monkeypatch):
+@pytest.mark.parametrize("bits", [128, pytest.param(192, marks=pytest.mark.sweep), 256])
+def test_1000_jobs_of_4_kib_that_each_bring_a_new_key_keep_80_percent(bits, monkeypatch):
     messages = [(noise(bits // 8, n), noise(16, -n - 1), noise(4096, n)) for n in range(1000)]
-    clocks = clocks_for_each(f"aes-{bits}-ctr", messages, monkeypatch)
-    print(f"aes-{bits}, a new key for each: {4096 / 16 / clocks:.1%} of a block a clock")
-    return clocks
-
-
-def test_1000_jobs_of_4_kib_that_each_bring_a_new_128_bit_key_keep_80_percent(monkeypatch):
-    assert 0.8 <= 4096 / 16 / clocks_under_new_keys(128, monkeypatch) <= 1
-
-
-@pytest.mark.parametrize("bits", [pytest.param(192, marks=pytest.mark.sweep), 256])
-def test_with_a_longer_new_key_only_its_two_schedules_hold_them_back(card, bits, monkeypatch):
-    """The card has one key schedule, and two turns of it outlast such a job."""
-    two_schedules = 2 * card.info()["key_setup_cycles"][str(bits)]
-    assert clocks_under_new_keys(bits, monkeypatch) <= max(4096 / 16 / 0.8, two_schedules + 24)
+    share = 4096 / 16 / clocks_for_each(f"aes-{bits}-ctr", messages, monkeypatch)
+    print(f"aes-{bits}, a new key for each: {share:.1%} of a block a clock")
+    assert 0.8 <= share <= 1
 
 
 def check_many_keys(card, name, decrypt, keys):
