@@ -13,9 +13,11 @@ from formal.solvers import Disproved, prove_by_lemmas
 CLOCKS = 10  # of history that the lemmas need: a reset, and the comparison of a key
 
 
-def lookahead(slots=3, two_keys=False, jobs=4):
-    parameters = {"Slots": slots, "TwoKeys": two_keys, "Jobs": jobs}
-    return wrapped("jobs_find_their_keys", parameters, "3des-basic-lean-k2")
+def lookahead(slots=3, two_keys=False, jobs=4, few_jobs=False):
+    parameters = {"Slots": slots, "TwoKeys": two_keys, "Jobs": jobs, "FewJobs": few_jobs}
+    return wrapped(
+        "jobs_find_their_keys", parameters, "3des-basic-lean-k2", starts_at_zero=few_jobs
+    )
 
 
 def backlog(depth=64, lag=4):
@@ -37,35 +39,40 @@ def test_holds(model, tmp_path):
     prove_by_lemmas(model, tmp_path, CLOCKS)
 
 
+def narrowed(two_keys=False):
+    """A counter-example among few jobs is one among all, and is found far sooner."""
+    return lookahead(2, two_keys, few_jobs=True)
+
+
 def xts():
-    return lookahead(2, two_keys=True)
+    return narrowed(two_keys=True)
 
 
 FAULTS = {
     "a word of the key is ignored": (
-        lookahead,
+        narrowed,
         "key_directory",
         "_q[3:0] && (one_key_q || &same_word_q)",
         "_q[2:0]",
     ),
     "the tweak key is ignored": (xts, "key_directory", "(one_key_q || ", "(1'b1 || "),
     "the direction is ignored": (
-        lookahead,
+        narrowed,
         "key_directory",
         "is_full_q && same_use_q",
         "is_full_q",
     ),
     "other slots outlive a change": (
-        lookahead,
+        narrowed,
         "key_directory",
         "same_use_q ? full_q : '0",
         "full_q",
     ),
-    "a slot in use is loaded": (lookahead, "key_directory", "? slot_in_use", "? 1'b0"),
-    "a change does not wait": (lookahead, "key_directory", ": any_in_use)", ": slot_in_use)"),
-    "a job is released early": (lookahead, "slot_users", "release_i ? oldest_q", "release_i ? '1"),
-    "a load interrupts another": (lookahead, "key_lookahead", "(!loading_q)", "(1'b1)"),
-    "a job does not wait for its key": (lookahead, "key_lookahead", " && !lacks_key_q", ""),
+    "a slot in use is loaded": (narrowed, "key_directory", "? slot_in_use", "? 1'b0"),
+    "a change does not wait": (narrowed, "key_directory", ": any_in_use)", ": slot_in_use)"),
+    "a job is released early": (narrowed, "slot_users", "release_i ? oldest_q", "release_i ? '1"),
+    "a load interrupts another": (narrowed, "key_lookahead", "(!loading_q)", "(1'b1)"),
+    "a job does not wait for its key": (narrowed, "key_lookahead", " && !lacks_key_q", ""),
     "a word comes early": (backlog, "deep_fifo", "DeepFifoClocks - 1", "DeepFifoClocks - 2"),
     "a word is lost": (backlog, "deep_fifo", "data_q <= data_i", "data_q <= data_q"),
 }

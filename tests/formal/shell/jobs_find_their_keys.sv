@@ -10,13 +10,14 @@ module jobs_find_their_keys
 #(
   parameter int Slots   = 3,
   parameter bit TwoKeys = 1'b0,
-  parameter int Jobs    = 4
+  parameter int Jobs    = 4,
+  parameter bit FewJobs = 1'b0  // only to find a seeded fault sooner: most bits of a job are zero
 ) (
   input logic       clk_i,
   input logic       rst_i,
   input logic       job_valid_i,
-  input job_t       job_i,
-  input block_job_t block_job_i,
+  input job_t       any_job_i,
+  input block_job_t any_block_job_i,
   input logic       release_i,
   input logic       key_ready_i,
   input logic       queued_take_i,
@@ -24,6 +25,14 @@ module jobs_find_their_keys
 );
   localparam int SlotBits = $clog2(Slots), JobBits = $clog2(Jobs), KeyBits = TwoKeys ? 512 : 256;
   typedef logic [JobBits:0] count_t;
+
+  job_t job_i;
+  block_job_t block_job_i;
+
+  always_comb begin
+    {job_i, block_job_i} = {any_job_i, any_block_job_i};
+    if (FewJobs) {job_i.size, job_i.iv, job_i.key.bits[254:0], block_job_i.upper_key[254:0]} = '0;
+  end
 
   logic job_take_o, load_o, queued_valid_o;
   logic [4:0] load_slot_o;

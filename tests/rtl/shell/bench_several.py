@@ -163,8 +163,8 @@ async def each_cipher_has_its_registers_and_keeps_its_key(dut):
         index = part.cipher.key(max(part.key_bits)).index
         timing = await shell.read(base + Register.TIMING_128 + 4 * index)
         if part.engine == "block":
-            # With slots, a schedule starts two clocks before its job would have.
-            assert first.clocks - again.clocks + 2 * (part.slots > 1) >= timing >> 16 > 0
+            # With slots a schedule starts two clocks early, and only `again` always meets a switch.
+            assert first.clocks - again.clocks + 3 * (part.slots > 1) >= timing >> 16 > 0
             assert await shell.read(Register.MEASURED_LATENCY) == timing & 0xFFFF
 
 
