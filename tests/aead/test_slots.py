@@ -136,7 +136,9 @@ def test_rates_with_one_two_sixteen_and_ever_new_keys(name, size):
 
     assert min(without_slots) > one_key + schedule // 2
     assert max(cached) <= one_key
-    assert new <= max(one_key, schedule + 30)
+    # With four lanes the shell's backlog lasts for fewer clocks than a schedule and a header take.
+    unhidden = schedule // 4 if card.design.lanes == 4 else 0
+    assert new <= one_key + unhidden
 
 
 def test_the_library_seals_and_opens_under_many_keys():

@@ -82,7 +82,9 @@ async def a_reset_at_any_point_of_a_load_empties_every_slot(dut):
     shell = await Shell.start(dut)
     keys = [shell.key(KEY_BITS) for _ in range(2)]
     first, second = (in_slot(message(shell, SEAL, 40, key=keys[n]), n + 1) for n in range(2))
-    for clocks in (*range(18, 42, 4), 110, *range(200, 224, 4)):
+    _, schedule = await shell.timing(DESIGN.cipher.key(KEY_BITS).index)
+    around_the_start = range(18, 42, 4)
+    for clocks in (*around_the_start, 100, *(n + schedule for n in around_the_start)):
         await shell.run([first])
         shell.send(protocol.stream([second]))
         await shell.idle(clocks)
