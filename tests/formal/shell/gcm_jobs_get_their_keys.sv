@@ -73,7 +73,7 @@ module gcm_jobs_get_their_keys
   end
 
   // ---- The part that is proved, and the core.
-  logic load, stored, key_ready, has_key, expanding_q;
+  logic load, stored, key_ready, has_key, expanded, loaded_q, expanding_q;
   /* verilator lint_off UNUSEDSIGNAL */
   logic [255:0] key;
   /* verilator lint_on UNUSEDSIGNAL */
@@ -88,9 +88,10 @@ module gcm_jobs_get_their_keys
     .key_size_o(key_size), .key_slot_o(key_slot), .slot_o(slot)
   );
 
+  assign expanded = expanded_i && expanding_q && !loaded_q;  // no sooner than cp_key_ready allows
+
   cp_key_ready #(.StoreClocks(1)) u_ready (
-    .clk_i, .rst_i, .load_i(load), .expanded_i(expanding_q && expanded_i), .stored_o(stored),
-    .ready_o(key_ready)
+    .clk_i, .rst_i, .load_i(load), .expanded_i(expanded), .stored_o(stored), .ready_o(key_ready)
   );
   /* verilator lint_off PINCONNECTEMPTY */
   cp_key_slots #(.KeySizes(3'b011), .Decrypt(1'b0), .Slots(Slots)) u_slots (
@@ -106,7 +107,8 @@ module gcm_jobs_get_their_keys
   always_ff @(posedge clk_i) begin
     if (load) {held_q[key_slot], size_q} <= {key[0], key_size};
     if (enters) own_slot_q <= slot;
-    expanding_q <= !rst_i && (load || (expanding_q && !expanded_i));
+    loaded_q    <= load;
+    expanding_q <= !rst_i && (load || (expanding_q && !expanded));
     in_flight_q <= !rst_i && !finishes && (in_flight_q || enters);
   end
 
