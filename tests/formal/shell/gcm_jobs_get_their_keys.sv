@@ -26,7 +26,7 @@ module gcm_jobs_get_their_keys
 );
   formal_long_reset u_reset (.*);
 
-  // ---- The shell. A job is steady from four clocks before it is valid to the clock after its take.
+  // ---- The shell. A job is steady from four clocks before its offer until after its take.
   job_t job;
   logic job_valid_q, take_q, taken_q, blank_q, key_q, long_key_q;
   logic [2:0] steady_q;
