@@ -132,8 +132,8 @@ def test_path_search_finds_a_verdict_that_comes_sooner_for_a_wrong_tag(tmp_path)
 def test_path_search_finds_a_probe_that_sees_a_result(tmp_path):
     fault = (
         "cp_block_engine.sv",
-        ".finished_i(core_valid)",
-        ".finished_i(core_valid && core_block[3])",
+        "(core_valid), .clocks_o",
+        "(core_valid && core_block[3]), .clocks_o",
     )
     assert JOB in secrets_that_show("3des-basic-lean", tmp_path, fault)
 

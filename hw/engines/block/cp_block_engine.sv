@@ -169,7 +169,7 @@ module cp_block_engine
   logic [4:0] block_slot;
 
   if (HasXts) begin : gen_xts
-    logic starts, tweak_key_load, first_valid, first_pop;
+    logic starts, tweak_rst, tweak_key_load, first_valid, first_pop;
     logic [1:0] tweak_key_size;
     logic [127:0] first;
     logic [255:0] tweak_key;
@@ -178,10 +178,11 @@ module cp_block_engine
 
     cp_tweak_key u_tweak_key (
       .clk_i, .field_i({upper_key, key.bits}), .size_i(key_size_q), .load_i(key_load),
-      .size_o(tweak_key_size), .load_o(tweak_key_load), .key_o(tweak_key)
+      .rst_i(core_rst), .size_o(tweak_key_size), .load_o(tweak_key_load), .rst_o(tweak_rst),
+      .key_o(tweak_key)
     );
     cp_sector_tweaks #(.Traits(Traits)) u_sectors (
-      .clk_i, .rst_i(rst), .core_rst_i(core_rst), .key_load_i(tweak_key_load),
+      .clk_i, .rst_i(rst), .core_rst_i(tweak_rst), .key_load_i(tweak_key_load),
       .key_size_i(tweak_key_size), .key_i(tweak_key), .key_slot_i(key_slot), .slot_i(slot_q),
       .start_i(starts), .size_i(next.size), .sector_i(next_block.sector),
       .counts_chunks_i(next_block.counts_chunks), .iv_i(next.iv),

@@ -2,8 +2,8 @@
 // first, whatever the job's mode, so the two always belong together.
 //
 // Bit order: byte n of a key is bits [8n+7:8n].
-// Timing: the core's two inputs come out a clock later than they go in, beside the key, which is
-// taken from field_i in the clock of load_i.
+// Timing: the core's three inputs come out a clock later than they go in, beside the key, which is
+// taken from field_i in the clock of load_i. The reset is among them so that no load outlives it.
 module cp_tweak_key (
   input  logic         clk_i,
   /* verilator lint_off UNUSEDSIGNAL */
@@ -11,8 +11,10 @@ module cp_tweak_key (
   /* verilator lint_on UNUSEDSIGNAL */
   input  logic [1:0]   size_i,   // steady from a clock before load_i
   input  logic         load_i,
+  input  logic         rst_i,
   output logic [1:0]   size_o,
   output logic         load_o,
+  output logic         rst_o,
   output logic [255:0] key_o
 );
   logic [255:0] shorter;
@@ -26,5 +28,5 @@ module cp_tweak_key (
     .clk_i, .pick_i(size_i[1]), .picked_i(field_i[511:256]), .else_i(shorter), .q_o(key_o)
   );
 
-  always_ff @(posedge clk_i) {size_o, load_o} <= {size_i, load_i};
+  always_ff @(posedge clk_i) {size_o, load_o, rst_o} <= {size_i, load_i, rst_i};
 endmodule
