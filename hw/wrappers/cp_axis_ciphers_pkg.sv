@@ -107,7 +107,7 @@ package cp_axis_ciphers_pkg;
           cipher: Twofish, core: 0, engine: cp_traits_pkg::BlockEngine, block_bits: 128,
           key_sizes: 3'b111, key_bytes: {8'd32, 8'd24, 8'd16}, rounds: {8'd16, 8'd16, 8'd16},
           default_unroll: {8'd16, 8'd16, 8'd16}, least_unroll: 1, default_stages: 12,
-          default_stages_forward: 12, most_stages_forward: 12, block_clocks: 0, decrypts: 1'b1,
+          default_stages_forward: 12, most_stages_forward: 15, block_clocks: 0, decrypts: 1'b1,
           has_lanes: 1'b1, most_slots: 8, slot_rows: 256, modes: 4'b1111, word_bits: 0, iv_bits: 0,
           msb_first: 1'b0, words_a_block: 1, counter_low: 0, counter_bits: 0
       };

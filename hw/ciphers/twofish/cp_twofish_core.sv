@@ -13,7 +13,7 @@ module cp_twofish_core
   parameter logic [2:0] KeySizes = 3'b111,  // bit 0: 128 bits, bit 1: 192, bit 2: 256
   parameter bit         Decrypt  = 1'b1,    // build the inverse cipher too
   parameter int         Unroll   = cp_twofish_pkg::rounds(int'(largest_key_size(KeySizes))),
-  parameter int         Stages   = cp_twofish_pkg::max_stages(Decrypt),
+  parameter int         Stages   = cp_twofish_pkg::default_stages(),
   parameter int         Lanes    = 1,
   parameter int         Slots    = 1  // keys held at once
 ) (
@@ -39,7 +39,7 @@ module cp_twofish_core
   end else if (Unroll < 1 || Rounds % Unroll != 0) begin : gen_check_unroll
     $fatal(1, "cp_twofish_core: Unroll must be 1, 2, 4, 8 or 16");
   end else if (Stages < 0 || Stages > cp_twofish_pkg::max_stages(Decrypt)) begin : gen_check_stages
-    $fatal(1, "cp_twofish_core: Stages must be 0 to 12");
+    $fatal(1, "cp_twofish_core: Stages must be 0 to 15");
   end else if (Lanes < 1) begin : gen_check_lanes
     $fatal(1, "cp_twofish_core: Lanes must be at least 1");
   end else if (Slots < 1 || Slots > 8) begin : gen_check_slots
@@ -87,13 +87,13 @@ module cp_twofish_core
       .fill_o(fill), .fill_slot_o(fill_slot), .block_slot_o(block_slot), .sbox_key_o(sbox_key)
     );
 
-    // The two ends of the core may be far from the schedule, so their keys take two more clocks.
+    // The two ends of the core may be far from the schedule, so their keys take three more clocks.
     for (genvar n = 0; n < 2; n++) begin : gen_end
-      logic [65:0] halfway;
+      logic [65:0] sent;
       logic [1:0] write;
       pair_t pair;
-      cp_copy #(.Width(66)) u_halfway (.clk_i, .d_i({key_whiten[2*n+:2], key_pair}), .q_o(halfway));
-      cp_cut #(.Width(66)) u_arrived (.clk_i, .d_i(halfway), .q_o({write, pair}));
+      cp_copy #(.Width(66)) u_sent (.clk_i, .d_i({key_whiten[2*n+:2], key_pair}), .q_o(sent));
+      cp_delay #(.Width(66), .Clocks(2)) u_arrived (.clk_i, .d_i(sent), .q_o({write, pair}));
     end
 
     cp_slot_key #(.WordBits(64), .Words(2), .Slots(Slots)) u_whiten_in (

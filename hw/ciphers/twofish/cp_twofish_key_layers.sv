@@ -42,7 +42,7 @@ module cp_twofish_key_layers
       always_ff @(posedge clk_i) keyed_q <= enters ? {4{step[n+1].index}} : word[n+1] ^ listed;
     end
 
-    cp_twofish_q_layer #(.Layer(n), .CutMixes(1'b1)) u_q (
+    cp_twofish_q_layer #(.Layer(n), .CutFirst(1'b1), .CutSecond(1'b1)) u_q (
       .clk_i, .mixed_key_i('0), .word_i(keyed_q), .word_o(word[n])
     );
     cp_delay #(.Width($bits(step_t)), .Clocks(LayerClocks)) u_step (

@@ -123,6 +123,7 @@ package cp_twofish_math_pkg;
   // Each one-bit cut is named for the value that it holds.
   typedef struct packed {
     logic       computed;     // the S-boxes are no RAMs, but three layers of q with two cuts each
+    logic [2:0] entered;      // bit n: in computed layer n, after the key and the first mix
     logic       addressed;    // in front of the S-box RAMs
     logic       substituted;  // after the S-boxes
     logic       summed;       // after the first of the MDS matrix's three steps
@@ -132,7 +133,7 @@ package cp_twofish_math_pkg;
     logic       carried;      // the same again, on its way from one carry chain to the next
     logic       keyed;        // after the addition of the round keys, so F
     logic       crossed;      // after the XOR into the other half
-    logic [2:0] slices;       // of each adder, with a cut in the carry chain between neighbours
+    logic [3:0] slices;       // of each adder, with a cut in the carry chain between neighbours
   } cuts_t;
 
   // The cuts that are registers at this depth. Computed S-boxes take two stages a layer, so there
@@ -141,6 +142,7 @@ package cp_twofish_math_pkg;
     cuts_t on;
     bit computed = key_sizes == 3'b001 && stages >= 10;
     on.computed    = computed;
+    on.entered     = computed ? {stages >= 13, stages >= 14, stages >= 15} : '0;
     on.crossed     = stages >= 1;
     on.mixed       = stages == 2 || stages >= 4;
     on.spread      = stages >= 3;
@@ -150,7 +152,7 @@ package cp_twofish_math_pkg;
     on.addressed   = !computed && stages >= 7;
     on.summed      = stages >= (computed ? 11 : 8);
     on.scaled      = !computed && stages >= 9;
-    on.slices      = 3'(stages <= 5 || computed ? 1 : stages <= 9 ? 2 : stages - 7);
+    on.slices      = 4'(stages <= 5 || computed ? 1 : stages <= 9 ? 2 : stages - 7);
     return on;
   endfunction
 
@@ -161,6 +163,14 @@ package cp_twofish_math_pkg;
     on.crossed = 1'b0;
     on.slices  = '0;
     return $countones(on) + (on.computed ? 5 : 0);
+  endfunction
+
+  // Clocks into a round with computed S-boxes at which layer 0 or 1 reads its word of their key.
+  function automatic int sbox_key_stage(int stages, int layer);
+    /* verilator lint_off UNUSEDSIGNAL */
+    cuts_t on = cuts(stages, 3'b001);
+    /* verilator lint_on UNUSEDSIGNAL */
+    return 2 * (2 - layer) + $countones(on.entered >> (layer + 1));
   endfunction
 
   // The lowest bit of a slice; 32 for the one past the last.

@@ -5,8 +5,13 @@ package cp_twofish_pkg;
     return 16;
   endfunction
 
-  function automatic int max_stages(bit decrypt);
+  function automatic int default_stages();
     return 12;
+  endfunction
+
+  // The last three are for a core that fills a part with 4-input LUTs, and so has long wires.
+  function automatic int max_stages(bit decrypt);
+    return 15;
   endfunction
 
   // Clocks from key_load_i to key_ready_o: one for each of 40 key words and 256 S-box entries, 25

@@ -4,7 +4,7 @@
 //
 // Bit order: word n of the state is R[n].
 // Timing: state_o follows state_i by Stages clocks. Slice n of key_i is read key_stage() + n
-// clocks after state_i. Word 1 of sbox_key_i is read two clocks after state_i, and word 0 four.
+// clocks after state_i. Each word of sbox_key_i is read its sbox_key_stage() after state_i.
 // decrypt_i is steady.
 module cp_twofish_round
   import cp_slots_pkg::*;
@@ -38,13 +38,13 @@ module cp_twofish_round
 
     if (Cut.computed) begin : gen_computed
       word_t first, second;
-      cp_twofish_q_layer #(.Layer(2)) u_first (
+      cp_twofish_q_layer #(.Layer(2), .CutFirst(Cut.entered[2])) u_first (
         .clk_i, .mixed_key_i('0), .word_i(word), .word_o(first)
       );
-      cp_twofish_q_layer #(.Layer(1)) u_second (
+      cp_twofish_q_layer #(.Layer(1), .CutFirst(Cut.entered[1])) u_second (
         .clk_i, .mixed_key_i(sbox_key_i[1]), .word_i(first), .word_o(second)
       );
-      cp_twofish_q_layer #(.Layer(0)) u_third (
+      cp_twofish_q_layer #(.Layer(0), .CutFirst(Cut.entered[0])) u_third (
         .clk_i, .mixed_key_i(sbox_key_i[0]), .word_i(second), .word_o(substituted)
       );
     end else if (Slots > 1) begin : gen_stored_by_slot

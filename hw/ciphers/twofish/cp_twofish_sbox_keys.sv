@@ -63,7 +63,7 @@ module cp_twofish_sbox_keys
       for (genvar n = 0; n < 2; n++) begin : gen_word
         cp_slot_key #(.Slots(Slots), .Registered(1'b1)) u_key (
           .clk_i, .store_i(store), .write_i(1'b1), .word_i(here.sbox_key[n]),
-          .slot_i(slot_t'(pass_i[r*Stages+4-2*n])), .key_o(sbox_key_o[r][n])
+          .slot_i(slot_t'(pass_i[r*Stages+sbox_key_stage(Stages, n)])), .key_o(sbox_key_o[r][n])
         );
       end
     end else begin : gen_steady
