@@ -49,9 +49,13 @@ module cp_twofish_core
     localparam int Places = ring_places(Unroll, Stages);
     localparam cuts_t Cut = cuts(Stages, KeySizes);
 
-    logic decrypt, key_write;
+    logic decrypt, key_write, key_whitens;
     logic [3:0] key_whiten, key_round;
     pair_t key_pair, round_key[Unroll], new_sbox_key, sbox_key[Unroll];
+    /* verilator lint_off UNUSEDSIGNAL */
+    logic [3:0] whiten[Unroll];  // these two are read only at the first round and the last
+    pair_t handed[Unroll];
+    /* verilator lint_on UNUSEDSIGNAL */
     fill_t new_fill, fill[Unroll];
     slot_t fill_slot[Unroll], block_slot[Unroll];
     state_t whiten_in, whiten_out;
@@ -68,8 +72,8 @@ module cp_twofish_core
     cp_twofish_key_schedule #(.KeySizes(KeySizes), .Decrypt(Decrypt)) u_schedule (
       .clk_i, .rst_i, .load_i(key_load_i), .key_i, .key_size_i, .decrypt_i,
       .stored_o(key_stored), .ready_o(key_ready_o), .decrypt_o(decrypt), .whiten_o(key_whiten),
-      .write_o(key_write), .round_o(key_round), .pair_o(key_pair), .fill_o(new_fill),
-      .sbox_key_o(new_sbox_key)
+      .whitens_o(key_whitens), .write_o(key_write), .round_o(key_round), .pair_o(key_pair),
+      .fill_o(new_fill), .sbox_key_o(new_sbox_key)
     );
 
     cp_twofish_round_keys #(
@@ -84,24 +88,17 @@ module cp_twofish_core
       .Unroll(Unroll), .Stages(Stages), .Computed(Cut.computed), .Slots(Slots)
     ) u_sbox_keys (
       .clk_i, .store_i(store), .fill_i(new_fill), .sbox_key_i(new_sbox_key), .pass_i(tag),
+      .whiten_i(key_whiten), .whitens_i(key_whitens), .pair_i(key_pair),
+      .whiten_o(whiten), .pair_o(handed),
       .fill_o(fill), .fill_slot_o(fill_slot), .block_slot_o(block_slot), .sbox_key_o(sbox_key)
     );
 
-    // The two ends of the core may be far from the schedule, so their keys take three more clocks.
-    for (genvar n = 0; n < 2; n++) begin : gen_end
-      logic [65:0] sent;
-      logic [1:0] write;
-      pair_t pair;
-      cp_copy #(.Width(66)) u_sent (.clk_i, .d_i({key_whiten[2*n+:2], key_pair}), .q_o(sent));
-      cp_delay #(.Width(66), .Clocks(2)) u_arrived (.clk_i, .d_i(sent), .q_o({write, pair}));
-    end
-
     cp_slot_key #(.WordBits(64), .Words(2), .Slots(Slots)) u_whiten_in (
-      .clk_i, .store_i(store), .write_i(gen_end[0].write), .word_i(gen_end[0].pair),
+      .clk_i, .store_i(store), .write_i(whiten[0][1:0]), .word_i(handed[0]),
       .slot_i, .key_o(whiten_in)
     );
     cp_slot_key #(.WordBits(64), .Words(2), .Slots(Slots), .Registered(1'b1)) u_whiten_out (
-      .clk_i, .store_i(store), .write_i(gen_end[1].write), .word_i(gen_end[1].pair),
+      .clk_i, .store_i(store), .write_i(whiten[Unroll-1][3:2]), .word_i(handed[Unroll-1]),
       .slot_i(slot_t'(tag[Places-1])), .key_o(whiten_out)
     );
 

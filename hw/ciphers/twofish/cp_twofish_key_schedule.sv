@@ -23,6 +23,7 @@ module cp_twofish_key_schedule
   output logic         ready_o,
   output logic         decrypt_o,
   output logic [3:0]   whiten_o,     // one-hot: pair_o whitens the input (0, 1) or the output
+  output logic         whitens_o,    // any bit of whiten_o is set
   output logic         write_o,      // pair_o is round_o's key
   output logic [3:0]   round_o,
   output pair_t        pair_o,
@@ -125,8 +126,9 @@ module cp_twofish_key_schedule
     number_q  <= number[3:0];
     whitens_q <= paired && number[4:2] == '0;
 
-    write_o  <= paired_q && !whitens_q;
-    round_o  <= {number_q[3:2] - 2'd1, number_q[1:0]} ^ {4{decrypt_o}};
-    whiten_o <= 4'(whitens_q) << (number_q[1:0] ^ {decrypt_o, 1'b0});
+    whitens_o <= whitens_q;
+    write_o   <= paired_q && !whitens_q;
+    round_o   <= {number_q[3:2] - 2'd1, number_q[1:0]} ^ {4{decrypt_o}};
+    whiten_o  <= 4'(whitens_q) << (number_q[1:0] ^ {decrypt_o, 1'b0});
   end
 endmodule
