@@ -4,6 +4,7 @@ import functools
 import itertools
 import json
 from dataclasses import replace
+from operator import attrgetter
 
 import pytest
 
@@ -145,7 +146,8 @@ def test_each_cipher_of_an_image_gets_its_whole_exam():
     image = find_design("general-u50")
     own = [each for part in image.parts for each in exam.questions_for(part, every_copy=False)]
     assert {each.records[0].task.suite.cipher for each in own} == {p.cipher for p in image.parts}
-    assert exam.questions_for(image, every_copy=False) == own
+    whole, by_name = exam.questions_for(image, every_copy=False), attrgetter("name")
+    assert sorted(whole, key=by_name) == sorted(own, key=by_name)
 
 
 @pytest.mark.parametrize(

@@ -68,7 +68,7 @@ def calls():
     [
         ("aes", [1, 2, 5, 10], range(10)),
         ("aes-mixed", [1, 2, 14], range(13)),
-        ("3DES", [1, 2, 4, 8, 16, 48], range(3)),
+        ("3DES", [1, 2, 4, 8, 16, 48], range(4)),
         ("chacha20-poly1305", [1, 5], range(1, 5)),
         ("trivium", [1 << n for n in range(10)], [0]),
         ("prince", [6, 12], [0]),
@@ -118,9 +118,9 @@ def test_refusals_make_no_folder(arguments, cause, flow, tmp_path):
 
 
 def test_lists_and_ranges_choose_the_points(flow):
-    chosen = "--unroll", "1, 20", "--stages", "0", "--stages", "8-99"
+    chosen = "--unroll", "1, 20", "--stages", "0", "--stages", "9-99"
     lines = flow.text("explore", "rc6", *chosen, "--list").splitlines()[1:]
-    names = ["rc6-basic-lean", "rc6-inner-lean", "rc6-basic-lean-u20", "rc6-mixed-lean"]
+    names = ["rc6-basic-lean", "rc6-inner-lean-s9", "rc6-basic-lean-u20", "rc6-mixed-lean"]
     assert [line.split()[0] for line in lines] == names
     with pytest.raises(click.BadParameter):
         flow.text("explore", "rc6", "--unroll", "many", "--list")

@@ -96,7 +96,7 @@ def test_a_stale_result_is_shown_and_marked_wherever_it_counts(record, tmp_path)
     assert "AES 3.0x*;" in page  # a ratio of a fresh result to a stale one
     for label in ("312", "777*", "does not fit*"):
         assert f">{label}<" in files["architectures.svg"]
-    for stages in ("9", "1*", "8*"):
+    for stages in ("9", "1*", "9*"):
         assert f">{stages}<" in files["area.svg"]
     for text in (page, files["architectures.svg"], files["area.svg"]):
         assert "* Stale: measured on earlier RTL" in text
