@@ -30,7 +30,7 @@ sweep: setup .venv/.soc ## The long tests: each legal value of each parameter, a
 	$(PYTEST) -m sweep
 
 faults: setup ## Every injected fault, and the soak
-	$(PYTEST) tests/faults tests/driver tests/checks/test_seeded_faults.py -m ''
+	$(PYTEST) tests/faults tests/driver tests/checks/test_seeded_*.py -m ''
 
 guest-test: setup ## The drivers under a real kernel, in QEMU: make guest-test [XDMA_MODULE=xdma.ko]
 	XDMA_MODULE='$(XDMA_MODULE)' .venv/bin/pytest tests/guest -m ''

@@ -11,7 +11,7 @@ from rtl.shell import protocol
 from rtl.shell.bench_aead import message, of_other_sizes
 from rtl.shell.driver import DESIGN, Shell
 from rtl.shell.protocol import FORGED, KEY_SLOT_SHIFT, OPEN, SEAL, SYNC
-from rtl.shell.state import state
+from rtl.shell.state import differing, state
 
 SLOTS = range(1, DESIGN.slots + 1)
 KEY_BITS = max(DESIGN.key_bits)
@@ -108,9 +108,6 @@ async def nothing_is_left_of_any_slot(dut, by_idling):
         used.append(state(dut))
         await (shell.idle(IDLE + 900) if by_idling else shell.reset())
         erased.append(state(dut))
-
-    def differing(pair):
-        return sorted(name for name, value in pair[0].items() if value != pair[1][name])
 
     for place in "u_directory", "u_keys", "u_whitening", "u_powers":
         assert place in " ".join(differing(used))

@@ -9,7 +9,7 @@ from cocotb.triggers import ClockCycles, RisingEdge
 from rtl.shell import protocol
 from rtl.shell.driver import BEAT_BYTES, DESIGN, WORD_BYTES, Shell
 from rtl.shell.protocol import ABANDONED, BAD_MAGIC, DRAINING, GENERATE, Register, stream
-from rtl.shell.state import state
+from rtl.shell.state import differing, state
 
 IDLE = 2 ** json.loads(os.environ["SHELL_LABELS"])["IdleLog2"]
 STALL = 16 * IDLE
@@ -52,9 +52,6 @@ async def no_secret_outlasts_its_user(dut, leave):
         erased.append(state(dut))
         fault = 0 if leave is leave_idle else ABANDONED << 8 | DRAINING
         assert await shell.read(Register.STATUS) == fault
-
-    def differing(pair):
-        return sorted(name for name, value in pair[0].items() if value != pair[1][name])
 
     assert ("u_key.key_o" if DESIGN.slots == 1 else "u_directory.u_keys.") in " ".join(
         differing(used)

@@ -28,7 +28,7 @@ from rtl.shell.protocol import (
     UNIT,
     Register,
 )
-from rtl.shell.state import state
+from rtl.shell.state import differing, state
 
 SMALLEST = min(DESIGN.key_bits)
 CHAINED = in_mode("cbc", "cfb", "ofb")
@@ -192,9 +192,6 @@ async def a_reset_erases_chains_and_tweaks(dut):
         await shell.reset()
         erased.append(state(dut))
         shell.c2h.clear()
-
-    def differing(pair):
-        return sorted(name for name, value in pair[0].items() if value != pair[1][name])
 
     places = ["u_serial.chain", "u_serial.data_o", *["gen_chains.carried"] * bool(CHAINED)]
     if "xts" in DESIGN.modes:

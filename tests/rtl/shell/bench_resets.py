@@ -6,7 +6,7 @@ from cocotb.triggers import ClockCycles, RisingEdge
 from rtl.shell import protocol
 from rtl.shell.driver import DESIGN, OPERATIONS, WORD_BYTES, Shell
 from rtl.shell.protocol import DRAINING, RESETTING, Register, stream
-from rtl.shell.state import state
+from rtl.shell.state import differing, state
 
 
 async def soft_reset(shell):
@@ -79,9 +79,6 @@ async def a_reset_erases_keys_and_payload(dut):
         erased.append(state(dut))
         shell.c2h.clear()
         shell.c2h.pause = False
-
-    def differing(pair):
-        return sorted(name for name, value in pair[0].items() if value != pair[1][name])
 
     seen = " ".join(differing(used))
     h2c = "u_h2c.u_fifo.u_ram.gen_column[0].gen_bank[0].ram"

@@ -27,7 +27,7 @@ from rtl.shell.protocol import (
     operations_of,
     stream,
 )
-from rtl.shell.state import state
+from rtl.shell.state import differing, state
 from rtl.shell.stream_driver import KeyStream, StreamJob
 
 PARTS, LABELS = DESIGN.parts, json.loads(os.environ["SHELL_LABELS"])
@@ -199,9 +199,6 @@ async def no_secret_of_any_cipher_outlasts_its_user(dut, erase):
         status = await erase(shell)
         erased.append(state(dut))
         assert await shell.read(Register.STATUS) == status
-
-    def differing(pair):
-        return sorted(name for name, value in pair[0].items() if value != pair[1][name])
 
     for n in range(len(PARTS)):
         assert any(f"gen_cipher[{n}]" in name and ".u_core." in name for name in differing(used))

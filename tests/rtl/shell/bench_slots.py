@@ -21,7 +21,7 @@ from rtl.shell.protocol import (
     Register,
     stream,
 )
-from rtl.shell.state import state
+from rtl.shell.state import differing, state
 
 SLOTS = DESIGN.slots
 BITS = max(DESIGN.key_bits)
@@ -248,9 +248,6 @@ async def a_reset_erases_every_slot_and_the_backlog(dut):
         erased.append(state(dut))
         shell.c2h.clear()
         shell.c2h.pause = False
-
-    def differing(pair):
-        return sorted(name for name, value in pair[0].items() if value != pair[1][name])
 
     seen = " ".join(differing(used))
     for place in ("u_directory.u_keys.", "u_lookahead.u_queue.", "u_backlog.", ".u_core."):

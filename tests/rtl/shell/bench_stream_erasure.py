@@ -8,7 +8,7 @@ from cocotb.triggers import RisingEdge
 
 from rtl.shell.driver import DESIGN
 from rtl.shell.protocol import ABANDONED, DRAINING, FAULT_SHIFT, UNIT, Register, stream
-from rtl.shell.state import state
+from rtl.shell.state import differing, state
 from rtl.shell.stream_driver import RESUMABLE, StreamShell
 
 IDLE = 2 ** json.loads(os.environ["SHELL_LABELS"])["IdleLog2"]
@@ -82,9 +82,6 @@ async def no_secret_outlasts_its_user(dut, erase):
         status = await erase(shell, enough)
         erased.append(state(dut))
         assert await shell.read(Register.STATUS) == status
-
-    def differing(pair):
-        return sorted(name for name, value in pair[0].items() if value != pair[1][name])
 
     seen, holds_state = " ".join(differing(used)), RESUMABLE and erase is not by_standing_idle
     for place in (".u_core.", "u_maker.word", *["u_buffer.state_o"] * holds_state):

@@ -34,3 +34,9 @@ def _value(signal):
 def state(dut):
     top = ctypes.c_void_p(_vpi.vpi_handle_by_name(dut._name.encode(), None))
     return {name: _value(dut[name.partition(".")[2]]) for name in _names(top)}
+
+
+def differing(pair):
+    """The names of the signals and RAMs in which two states differ."""
+    first, second = pair
+    return sorted(name for name, value in first.items() if value != second[name])
