@@ -6,8 +6,6 @@ import os
 import re
 import signal
 import subprocess
-import time
-from pathlib import Path
 
 import filelock
 import pytest
@@ -176,9 +174,6 @@ def test_terminated_build_leaves_nothing(bench):
     bench.vivado.write_text("#!/bin/sh\necho $$\nexec sleep 60\n")
     with subprocess.Popen(bench.command(), stdout=subprocess.PIPE) as build:
         vivado = int(build.stdout.readline())
-        # On a busy machine the child may get this far before its parent has learnt its id.
-        while "(sleeping)" not in Path(f"/proc/{build.pid}/status").read_text():
-            time.sleep(0.01)
         build.terminate()
         assert build.wait(10) == 128 + signal.SIGTERM
     with pytest.raises(ProcessLookupError):

@@ -4,6 +4,7 @@ import json
 import shutil
 import signal
 import subprocess
+from pathlib import Path
 from unittest.mock import Mock
 
 import pytest
@@ -57,6 +58,53 @@ def test_signals_are_let_through_again_once_the_files_are_renamed():
     build()
     stopping = {signal.SIGINT, signal.SIGTERM}
     assert not stopping & signal.pthread_sigmask(signal.SIG_UNBLOCK, stopping)
+
+
+class HungUpError(Exception):
+    pass
+
+
+@pytest.fixture
+def hang_up_after(monkeypatch):
+    """Each call of a function is followed by SIGHUP. The list holds what the calls returned."""
+
+    def handler(*_):
+        raise HungUpError
+
+    def arrange(owner, name):
+        real, returned = getattr(owner, name), []
+
+        def call(*arguments, **options):
+            returned.append(real(*arguments, **options))
+            signal.raise_signal(signal.SIGHUP)
+            return returned[-1]
+
+        monkeypatch.setattr(owner, name, call)
+        return returned
+
+    before = signal.signal(signal.SIGHUP, handler)
+    yield arrange
+    signal.signal(signal.SIGHUP, before)
+
+
+def test_a_signal_between_two_renames_waits_for_the_last(tmp_path, hang_up_after):
+    hang_up_after(Path, "replace")
+    with pytest.raises(HungUpError):
+        build()
+    published = {path.name for path in (tmp_path / "bitstreams").iterdir()}
+    assert published == {f"{STEM}.{suffix}" for suffix in ("bit", "mcs", "prm", "json")}
+
+
+def test_a_signal_while_vivado_starts_ends_it(tmp_path, hang_up_after):
+    children = hang_up_after(subprocess, "Popen")
+    with pytest.raises(HungUpError):
+        bitstream._run_to_its_end(["sleep", "60"], tmp_path)
+    assert children[0].returncode == -signal.SIGKILL
+
+
+def test_vivado_itself_has_no_signal_blocked(tmp_path):
+    none_blocked = ["grep", "-qE", r"^SigBlk:\s+0+$", "/proc/self/status"]
+    assert bitstream._run_to_its_end(none_blocked, tmp_path) == 0
 
 
 def test_a_design_of_another_bus_width_is_met_with_those_of_its_cipher_that_would_do():

@@ -5,7 +5,6 @@ import hashlib
 import json
 import logging
 import shutil
-import signal
 import subprocess
 import tempfile
 from collections.abc import Iterator
@@ -18,6 +17,7 @@ from cipherpipe.catalogue.boards import Board
 from cipherpipe.catalogue.design import Design
 from cipherpipe.catalogue.designs import with_bus
 from cipherpipe.errors import Error, FileError, UsageError
+from cipherpipe.files.interruption import signals_held
 from cipherpipe.files.paths import DATA_ROOT
 from cipherpipe.flows.fit import board_designs
 from cipherpipe.flows.vivado_inputs import SCRIPT, gather_inputs
@@ -117,9 +117,21 @@ def _fresh_folder(folder: Path) -> Iterator[None]:
         yield
 
 
+def _run_to_its_end(command: list[str], folder: Path) -> int:
+    """A signal that stops us stops the command too, even if it comes while that is starting."""
+    with contextlib.ExitStack() as stack:
+        with signals_held() as let_through:
+            child = subprocess.Popen(
+                command, cwd=folder, stdin=subprocess.DEVNULL, preexec_fn=let_through
+            )
+            stack.callback(child.wait)
+            stack.callback(child.kill)
+        return child.wait()
+
+
 def _run_vivado(vivado: Path, folder: Path) -> dict[str, Any]:
     command = [str(vivado), "-mode", "batch", "-nojournal", "-notrace", "-source", SCRIPT.name]
-    status = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL).returncode
+    status = _run_to_its_end(command, folder)
     written = {path.name for path in folder.iterdir() if path.lstat().st_size}
     if "failure.txt" in written:
         reason = " ".join((folder / "failure.txt").read_text(errors="replace").split())
@@ -143,9 +155,6 @@ def _publish(folder: Path, output: Path, stem: str, manifest: dict[str, Any]) ->
         for suffix, name in _PRODUCTS.items():
             shutil.copyfile(folder / name, Path(scratch, stem + suffix))
         Path(scratch, f"{stem}.json").write_text(json.dumps(manifest, indent=2) + "\n")
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM})
-        try:
+        with signals_held():
             for suffix in (*_PRODUCTS, ".json"):
                 Path(scratch, stem + suffix).replace(output / (stem + suffix))
-        finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, mask)

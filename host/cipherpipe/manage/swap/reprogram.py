@@ -1,15 +1,14 @@
 """A swap: off the bus, programmed, back on the bus, and tested."""
 
 import contextlib
-import signal
 import time
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from cipherpipe.device.device import Device, peek
 from cipherpipe.device.locate import Real, Simulated, in_slot
 from cipherpipe.errors import DeviceError, UsageError, WrongAnswers
+from cipherpipe.files.interruption import signals_held
 from cipherpipe.files.wording import quoted
 from cipherpipe.manage.swap import bus
 from cipherpipe.manage.swap.claim import claimed, one_load_at_a_time
@@ -121,7 +120,7 @@ class Swap:
             failure = error
         finally:
             if touched:
-                with _signals_held():
+                with signals_held():
                     address = self._bring_back()
 
         again = f"--board {self._target.board.name}"
@@ -219,12 +218,3 @@ def _card_at(address: str, driver: str | None = None) -> Real:
     """If vfio-pci should have it and does not, opening it will say why."""
     slot = pci.slot_at(address)
     return in_slot(pci.Slot(address, None, vfio=True) if driver == pci.VFIO_DRIVER else slot)
-
-
-@contextlib.contextmanager
-def _signals_held() -> Iterator[None]:
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
