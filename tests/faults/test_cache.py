@@ -1,5 +1,6 @@
 """A build that is killed, raced or short of room leaves a usable cache."""
 
+import contextlib
 import os
 import shutil
 import signal
@@ -9,7 +10,9 @@ from pathlib import Path
 import pytest
 
 import cipherpipe
+from cipherpipe import files
 from cipherpipe.catalogue.designs import find_design
+from cipherpipe.files.sink import open_sink
 from cipherpipe.transport.sim import model, toolchain, verilate
 from faults.forked import PATIENCE, Child, Command
 from support import command
@@ -76,6 +79,20 @@ def test_a_killed_build_leaves_a_lock_and_a_folder_and_its_waiter_mends_both(cac
     os.kill(builder.pid, signal.SIGKILL)
     assert builder.finish().status == -signal.SIGKILL
     assert (cache.builds(waiter), cache.leftovers()) == (1, [])
+    tally["half-built cache", "mended"] += 1
+
+
+def test_a_kill_as_the_product_appears_leaves_no_folder(cache, tally):
+    @contextlib.contextmanager
+    def publish_and_die(path, **options):
+        with open_sink(path, **options) as sink:
+            yield sink
+        if path == cache.library:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    builder = cache.start(prepare=lambda: setattr(files.cache, "open_sink", publish_and_die))
+    assert builder.finish().status == -signal.SIGKILL
+    assert (cache.builds(), cache.leftovers()) == (0, [])
     tally["half-built cache", "mended"] += 1
 
 

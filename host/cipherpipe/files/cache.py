@@ -64,6 +64,8 @@ def _build(path: Path, make: Callable[[Path], Path]) -> None:
         shutil.rmtree(left_by_a_kill, ignore_errors=True)
     with tempfile.TemporaryDirectory(prefix=prefix, dir=path.parent) as scratch:
         made = make(Path(scratch))
-        with open_sink(path, private=True) as sink:
-            sink.write(made.read_bytes())
-            os.fchmod(sink.file.fileno(), made.stat().st_mode & 0o700)  # it may be a program
+        content, mode = made.read_bytes(), made.stat().st_mode
+    # Only a build clears what a kill left, so the folder must be gone before the product appears.
+    with open_sink(path, private=True) as sink:
+        sink.write(content)
+        os.fchmod(sink.file.fileno(), mode & 0o700)  # it may be a program
