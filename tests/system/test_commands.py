@@ -16,6 +16,9 @@ from support import ROOT
 from support.command import cipherpipe, environment, output_of, refusal
 from support.suites import EVERY_CIPHER, of_family
 
+ROUTED = json.loads((ROOT / "bitstreams/results/aes-mixed.ecp5.json").read_text())
+ROUTED_ON = f"post-route on {ROUTED['part']}, core alone"
+
 
 def json_of(*arguments, **options):
     return json.loads(output_of(*arguments, "--json", **options))
@@ -87,14 +90,12 @@ def test_bench_says_where_its_figures_come_from():
     small, large = report["results"]
     assert small["cycles"] == small["job_latency_cycles"]
     assert large["cycles"] - small["cycles"] == (4096 - 64) // 16
-    assert (large["source"], large["clock_source"], large["rounds"]) == (
-        "simulation",
-        "assumed",
-        10,
-    )
+    assert (large["source"], large["rounds"]) == ("simulation", 10)
+    assert (large["clock_mhz"], large["clock_source"]) == (ROUTED["fmax_mhz"], ROUTED_ON)
     assert large["gbit_s"] == pytest.approx(8 * 4096 / large["cycles"] * large["clock_mhz"] / 1000)
     assert large["host_gbit_s"] is large["file_gbit_s"] is large["round_trip_p50_us"] is None
-    assert b"Simulated clocks; Gbit/s is at 250 MHz (assumed)" in output_of("bench", "-c", "aes")
+    note = f"Simulated clocks; Gbit/s is at {ROUTED['fmax_mhz']:.0f} MHz ({ROUTED_ON})"
+    assert note in output_of("bench", "-c", "aes").decode()
 
 
 def test_the_table_has_jobs_a_second_only_where_sizes_are_compared():
@@ -124,7 +125,8 @@ def test_a_sweep_as_csv():
     stated = json_of("info")["key_setup_cycles"]["256"]
     assert {int(row["key_setup_cycles"]) for row in rows} == {stated + 4}
     # A header of 8 words, 64 of payload and an idle clock.
-    assert float(rows[3]["jobs_per_second"]) == pytest.approx(250e6 / 73, rel=0.02)
+    expected = ROUTED["fmax_mhz"] * 1e6 / 73
+    assert float(rows[3]["jobs_per_second"]) == pytest.approx(expected, rel=0.02)
 
 
 @pytest.mark.sweep
