@@ -22,8 +22,9 @@ from cipherpipe.shell import control, job, protocol
 from cipherpipe.shell.protocol import HEADER_BYTES, TRAILER_BYTES
 from cipherpipe.shell.registers import Register
 from cipherpipe.transport.dma import DmaThread, allocate
+from cipherpipe.transport.sim import model
 from cipherpipe.transport.sim.transport import SimulatedTransport
-from faults.forked import Command
+from faults.forked import PATIENCE, Command
 from faults.rigs import CHUNK
 from support.suites import keyed, noise
 
@@ -93,6 +94,8 @@ def test_a_counter_is_read_across_its_carry(reads_before_the_carry):
 class SoftwareCard(SimulatedTransport):
     """OpenSSL's AES behind the job protocol. Only its registers are the RTL's."""
 
+    # It knows only CTR and ECB, and the exam asks for every mode that the registers show.
+    DESIGN = "aes-mixed-nocbc-nocfb-noofb-noxts"
     chunk_bytes = 4 << 20
 
     def __init__(self, design):
@@ -110,7 +113,7 @@ class SoftwareCard(SimulatedTransport):
         return len(data)
 
     def receive(self, into):
-        into[:] = self._replies.get()
+        into[:] = self._replies.get(timeout=PATIENCE)
         return len(into)
 
     def _answer(self, header, payload):
@@ -129,13 +132,14 @@ class SoftwareCard(SimulatedTransport):
 @pytest.mark.parametrize("case", [CTR, ECB], ids=["ctr", "ecb"])
 def test_the_command_streams_more_than_4_gib(tmp_path, monkeypatch, tally, case):
     """Judged by one unbroken stream of OpenSSL's, and at the end by the other libraries too."""
+    model.build(find_design(SoftwareCard.DESIGN))  # or the command would announce the build
     monkeypatch.setattr(device, "SimulatedTransport", SoftwareCard)
     start, end = 2**32 - 1024, noise(5001)
     (drain, their_output), total = os.pipe(), 0
     fcntl.fcntl(drain, fcntl.F_SETPIPE_SZ, 1 << 20)
     with (tmp_path / "plain").open("w+b") as plain:
         os.pwrite(plain.fileno(), end, start)
-        files = "-i", plain.name, "--device", "sim"
+        files = "-i", plain.name, "--device", f"sim:{SoftwareCard.DESIGN}"
         running = Command("encrypt", *case.arguments, *files, stdout=their_output)
         os.close(their_output)
         mode = modes.CTR(case.iv) if case.iv else modes.ECB()

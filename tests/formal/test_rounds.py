@@ -94,8 +94,8 @@ def test_round_equals_the_plain_round(name, build, stages, tmp_path):
 def rc6_quadratics_that_agree(folder, edit=None):
     """Of the 2^32 words. No solver finishes this, but trying them all takes seconds."""
     top = WRAPPERS / "rc6_halves_agree.sv"
-    plain = next(path for path in core_sources("rc6") if path.stem == "cp_rc6_math_pkg")
-    model = Model(top.stem, [WRAPPERS / "rc6_halves_pkg.sv", plain, top])
+    packages = [path for path in core_sources("rc6") if path.stem.endswith("_pkg")]
+    model = Model(top.stem, [*packages, WRAPPERS / "rc6_halves_pkg.sv", top])
     (model.broken(*edit) if edit else model).read(folder)
     copies = [folder / source.name for source in model.sources]
     library = ctypes.CDLL(verilate(folder, top.stem, copies, {}, top.with_suffix(".cpp")))
