@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import re
 import signal
 import subprocess
@@ -171,13 +170,13 @@ def test_failed_first_build_leaves_no_image_anywhere(bench):
 
 
 def test_terminated_build_leaves_nothing(bench):
-    bench.vivado.write_text("#!/bin/sh\necho $$\nexec sleep 60\n")
+    # The real `vivado` is a script too, which starts the program as its child.
+    bench.vivado.write_text("#!/bin/sh\nsleep 60 &\necho started\nwait\n")
     with subprocess.Popen(bench.command(), stdout=subprocess.PIPE) as build:
-        vivado = int(build.stdout.readline())
+        assert build.stdout.readline() == b"started\n"
         build.terminate()
-        assert build.wait(10) == 128 + signal.SIGTERM
-    with pytest.raises(ProcessLookupError):
-        os.kill(vivado, 0)
+        build.communicate(timeout=10)  # the pipe ends only when all that hold it have
+    assert build.returncode == 128 + signal.SIGTERM
     assert not bench.published()
 
 

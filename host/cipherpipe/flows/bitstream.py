@@ -4,7 +4,9 @@ import contextlib
 import hashlib
 import json
 import logging
+import os
 import shutil
+import signal
 import subprocess
 import tempfile
 from collections.abc import Iterator
@@ -122,11 +124,21 @@ def _run_to_its_end(command: list[str], folder: Path) -> int:
     with contextlib.ExitStack() as stack:
         with signals_held() as let_through:
             child = subprocess.Popen(
-                command, cwd=folder, stdin=subprocess.DEVNULL, preexec_fn=let_through
+                command,
+                cwd=folder,
+                stdin=subprocess.DEVNULL,
+                preexec_fn=let_through,
+                start_new_session=True,
             )
-            stack.callback(child.wait)
-            stack.callback(child.kill)
+            stack.callback(_end_with_its_children, child)
         return child.wait()
+
+
+def _end_with_its_children(child: subprocess.Popen[bytes]) -> None:
+    """`vivado` is a script, and the program that it starts would go on for hours without it."""
+    if child.poll() is None:
+        os.killpg(child.pid, signal.SIGKILL)
+        child.wait()
 
 
 def _run_vivado(vivado: Path, folder: Path) -> dict[str, Any]:
