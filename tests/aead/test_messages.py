@@ -122,13 +122,14 @@ def test_rates_by_the_cards_counters(held):
     report = output_of("bench", "--json", "--design", design.name, "--direction=both", *sizes)
     rows = json.loads(report)["results"]
     assert len(rows) == 2 * len(sizes)
+    top_rate = min(design.bits_per_clock, design.bus_bits)  # the core's message crosses the bus
     for row in rows:
         back_to_back = 8 * row["bytes"] * row["jobs_per_second"] / (1e6 * row["clock_mhz"])
         assert row["verified"] is True
         assert (
             row["latency_cycles"] == held.card.info()["latency_cycles"][str(max(design.key_bits))]
         )
-        assert 0.99 * design.bits_per_clock < row["core_bits_per_cycle"] <= design.bits_per_clock
+        assert 0.99 * top_rate < row["core_bits_per_cycle"] <= top_rate
         if design.architecture == "basic":
             assert row["cycles"] / row["bytes"] < 1.4
         elif held.is_slow:

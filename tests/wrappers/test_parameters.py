@@ -23,7 +23,9 @@ def elaborate(name, **changes):
 @pytest.mark.sweep
 @pytest.mark.parametrize("name", [name for name in catalogue() if not name.startswith("phelix")])
 def test_every_design_passes_lint_in_its_wrapper(name):
-    assert elaborate(name).stderr == ""
+    design = find_design(name)
+    is_wide_aead = design.engine == "aead" and design.lanes > 1  # and its wrapper has one lane
+    assert elaborate(f"{name}-x1" if is_wide_aead else name).stderr == ""
 
 
 @pytest.mark.parametrize(
