@@ -83,6 +83,7 @@ def test_the_legal_shapes(name, unrolls, stages):
     "names",
     [
         ["aes-mixed-lean", "aes-mixed-key192", "led-1clock-key128", "trivium-b256"],
+        ["3des-inner-k4", "rc6-mixed-acorn"],
         pytest.param(list(catalogue()), marks=pytest.mark.sweep),
     ],
 )

@@ -53,6 +53,7 @@ def named(shape: Design, target: Target | AsicTarget) -> Design:
             ("u", shape.unroll, base.unroll),
             ("s", shape.stages, target.tuned(base).stages),
             ("x", shape.lanes, base.lanes),
+            ("k", shape.slots, base.slots),
         )
         changes = "".join(f"-{letter}{new}" for letter, new, old in suffixes if new != old)
         with contextlib.suppress(UsageError):
@@ -66,7 +67,7 @@ def named(shape: Design, target: Target | AsicTarget) -> Design:
 
 
 def _core_of(design: Design) -> tuple[object, ...]:
-    return design.key_bits, design.decrypt, design.unroll, design.stages, design.lanes
+    return design.key_bits, design.decrypt, design.unroll, design.stages, design.lanes, design.slots
 
 
 def _legal_shapes(base: Design) -> Iterator[Design]:
