@@ -2,7 +2,7 @@
 
 import textwrap
 from functools import partial
-from itertools import groupby
+from itertools import cycle, groupby
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -105,11 +105,13 @@ def _job_size(study: Study) -> Figure:
     for place, name in enumerate(timed, 1):
         axes = figure.add_subplot(rows, 3, place, xlabel="Bytes in the job", ylabel="Gbit/s")
         rates = sorted(rate for rate in study.rates if rate.cipher == name)
+        cpu_styles = cycle([".-", ".--", ".:", ".-."])  # since the CPU's lines share a colour
         for n, (series, group) in enumerate(groupby(rates, lambda rate: rate.series)):
             line = list(group)
             colour = RED if line[0].on_cpu else COLOURS[(3 + n) % len(COLOURS)]
+            style = next(cpu_styles) if line[0].on_cpu else ".-"
             sizes, speeds = [rate.size for rate in line], [rate.gbit_s for rate in line]
-            axes.plot(sizes, speeds, ".-", color=colour, label=textwrap.fill(series, 50))
+            axes.plot(sizes, speeds, style, color=colour, label=textwrap.fill(series, 50))
         for link, limit in PCIE_GBIT_S.items():
             axes.axhline(limit, color="#999999", linewidth=0.7, linestyle="--")
             axes.text(0.01, limit, link, transform=axes.get_yaxis_transform(), va="bottom", size=7)
