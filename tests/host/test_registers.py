@@ -140,6 +140,7 @@ def test_an_aeads_name_means_the_lanes_that_the_card_has(name, lanes, slots):
         ({"CIPHER": 0x1_07_FE}, r"a cipher \(number 254\)"),
         ({"CIPHER": 0x1_00_01}, r"a cipher \(number 1\)"),
         ({"PIPELINE": 0xFE_01_06_0E}, r"a cipher \(number 1, core 254\)"),
+        ({"PIPELINE": 0x05_01_06_0E}, "192-bit keys, which this cipherpipe does not know"),
         ({"PIPELINE": 0x01_06_00}, "no rounds, lanes or bus"),
         ({"PIPELINE": 0x00_06_0E}, "no rounds, lanes or bus"),
         ({"PIPELINE": 0x01_01_00_00, "CIPHER": 0x1_01_01}, "no rounds, lanes or bus"),

@@ -178,6 +178,11 @@ def _read_part(card: RegisterReader, bank: int) -> _Part:
         raise UnsupportedDesign(
             f"{card.name} states a design with no rounds, lanes or bus: load another image"
         )
+    if unknown := set(design.key_bits) - set(design.cipher.key_bits_of(design.core)):
+        raise UnsupportedDesign(
+            f"{card.name} states {min(unknown)}-bit keys, which this cipherpipe does not know of "
+            f"in that {design.cipher.name} core: upgrade cipherpipe, or load another image"
+        )
     if design.slots > design.core.max_slots:
         raise UnsupportedDesign(
             f"{card.name} states {design.slots} key slots, more than this cipherpipe knows of in "
