@@ -74,6 +74,8 @@ def predict(stream, image):
         taken = bytes(header.padded) if generated else stream[at : at + header.padded]
         at += 0 if generated else header.padded
         design = _judge_of(header, image)
+        if design.slots > 1:  # any slot may be named, and none changes a result
+            header = header._replace(reserved=header.reserved & ~(0xFF << spec.KEY_SLOT_SHIFT))
         status = _status(header, design)
         given = bytes(len(taken)) if status else _output(header, design, taken)
         if len(taken) < header.padded:

@@ -14,7 +14,7 @@ from rtl.shell.protocol import RESUME, STATE_UNIT, UNIT, Register
 from support.suites import keyed
 
 QUICK_DESIGNS = "aes-mixed", "3des-basic", "trivium-b128"  # which other tests build anyway
-# A folded core without the inverse, 64-bit blocks in two lanes, and a header of only two words.
+# A folded core with no inverse, key slots and 64-bit blocks in two lanes, and a two-word header.
 OTHER_DESIGNS = "aes-inner-lean", "3des-mixed-acorn", "aes-mixed-x4-w512"
 # The stream engine with that header, with a core that has no state, and with ChaCha20's counter.
 OTHER_DESIGNS += "trivium-b512", "salsa20-mixed", "chacha20-mixed"
@@ -100,6 +100,9 @@ def job(rng, design, **changes):
         reserved = rng.choice([0, *spec.SECTORS[:2]]) | rng.choice([0, spec.COUNTS_CHUNKS])
         length = rng.choice([0, 0, 512, 1024]) + 16 + header.length
         header = header._replace(length=length, reserved=reserved)
+    if design.slots > 1:
+        slot = rng.choice([0, 1, 2, design.slots, design.slots + 1, 255])
+        header = header._replace(reserved=header.reserved | slot << spec.KEY_SLOT_SHIFT)
     header = header._replace(**changes)
     follows = 0 if header.operation == spec.GENERATE else min(header.padded, 2048)
     return bytes(header) + rng.randbytes(follows)
