@@ -40,8 +40,11 @@ class Pins:
         self.model.write_register(Register.CONTROL, spec.RESET)
         assert any(self.model.read_register(Register.STATUS) == 0 for _ in range(PATIENCE))
 
-    def exchange(self, data, due):
-        """Return all that comes back, and where each tlast fell."""
+    def exchange(self, data, due, takes_all):
+        """Return all that comes back, and where each tlast fell.
+
+        A wide word in a serial mode takes longer than SILENCE, so input is waited for as output is.
+        """
         streams, lasts = self.model.streams, []
         self._sent[: len(data)] = data
         streams.h2c, streams.h2c_left = address_of(self._sent), len(data)
@@ -56,6 +59,8 @@ class Pins:
             if streams.c2h_saw_last:
                 lasts.append(BUFFER_BYTES - streams.c2h_left)
                 streams.c2h_saw_last = False
+            elif takes_all and streams.h2c_left:
+                continue
             elif idle == SILENCE and BUFFER_BYTES - streams.c2h_left >= due:
                 return bytes(self._received[: BUFFER_BYTES - streams.c2h_left]), lasts
 
@@ -173,7 +178,8 @@ def judge(pins, design, stream):
     """Compare the card with the model, and return the model's prediction."""
     expected = predict(stream, design)
     due = sum(len(reply.payload) + UNIT for reply in expected.replies)
-    received, lasts = pins.exchange(stream, due)
+    takes_all = expected.unfinished != b""  # else a long generate job may hold the input back
+    received, lasts = pins.exchange(stream, due, takes_all)
     at, syncs, last_end = 0, [], 0
     for reply in expected.replies:
         end = at + len(reply.payload) + UNIT
@@ -189,8 +195,6 @@ def judge(pins, design, stream):
     status = pins.model.read_register(Register.STATUS)
     assert status == (expected.fault and expected.fault << spec.FAULT_SHIFT | spec.DRAINING)
     assert pins.model.read_register(Register.JOBS) == len(expected.replies)
-    if expected.unfinished != b"":  # else a long generate job may hold the input back
-        assert pins.model.streams.h2c_left == 0, "input is left waiting"
     return expected
 
 
