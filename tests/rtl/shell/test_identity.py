@@ -44,4 +44,6 @@ def test_the_core_number_is_read():
     count = len(ciphers()["aes"].cores)
     with pytest.raises(UnsupportedDesign, match=f"number 1, core {count}"):
         identity_of("aes-mixed", PIPELINE=count << 24)
-    assert identity_of("aes-mixed", PIPELINE=(count - 1) << 24).design.core_number == count - 1
+    only_128_bit_keys = 0b110 << 8  # which every core of AES can have
+    last = identity_of("aes-mixed", PIPELINE=(count - 1) << 24, CIPHER=only_128_bit_keys)
+    assert last.design.core_number == count - 1
