@@ -4,9 +4,7 @@ import contextlib
 import hashlib
 import json
 import logging
-import os
 import shutil
-import signal
 import subprocess
 import tempfile
 from collections.abc import Iterator
@@ -24,6 +22,7 @@ from cipherpipe.files.paths import DATA_ROOT
 from cipherpipe.flows.fit import board_designs
 from cipherpipe.flows.vivado_inputs import SCRIPT, gather_inputs
 from cipherpipe.shell.registers import EXPECTED_VERSION_PROTOCOL
+from cipherpipe.transport.programs import end_with_its_children
 
 log = logging.getLogger(__name__)
 
@@ -130,15 +129,9 @@ def _run_to_its_end(command: list[str], folder: Path) -> int:
                 preexec_fn=let_through,
                 start_new_session=True,
             )
-            stack.callback(_end_with_its_children, child)
+            # `vivado` is a script, and the program that it starts would go on without it.
+            stack.callback(end_with_its_children, child)
         return child.wait()
-
-
-def _end_with_its_children(child: subprocess.Popen[bytes]) -> None:
-    """`vivado` is a script, and the program that it starts would go on for hours without it."""
-    if child.poll() is None:
-        os.killpg(child.pid, signal.SIGKILL)
-        child.wait()
 
 
 def _run_vivado(vivado: Path, folder: Path) -> dict[str, Any]:

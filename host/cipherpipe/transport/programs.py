@@ -9,6 +9,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 
+def end_with_its_children(process: subprocess.Popen[bytes]) -> None:
+    """It must lead a process group of its own. One that has already ended is left alone."""
+    if process.poll() is None:
+        os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+
 @contextlib.contextmanager
 def running(
     command: Sequence[str | Path],
@@ -32,9 +39,7 @@ def running(
             yield
             process.wait(seconds)
         finally:
-            if process.poll() is None:
-                os.killpg(process.pid, signal.SIGKILL)
-                process.wait()
+            end_with_its_children(process)
         if process.returncode:
             printed.seek(0)
             raise subprocess.CalledProcessError(process.returncode, command, printed.read())
